@@ -1,0 +1,3 @@
+from cpmine.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The compiled searches and the threads that run them."""

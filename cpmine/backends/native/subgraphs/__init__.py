@@ -1,0 +1,1 @@
+"""Connected subgraphs of a graph database, by DFS codes over lazy embeddings."""

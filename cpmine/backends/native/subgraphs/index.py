@@ -1,0 +1,105 @@
+"""The part of a database that a search may use, laid out for it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cpmine.data.graphs import GraphDatabase
+from cpmine.jit import Array, kernel, record
+from cpmine.languages.subgraph.kinds import Kinds
+
+# `kind_bits` has the bit of each kind of arc that leaves the vertex; kinds may share a bit.
+VERTEX = record(first_arc="i4", kind_bits="i4")
+# `number` is the graph's row in the database, and `base` its first entry in `Index.vertices`.
+GRAPH = record(number="i4", base="i4", vertex_count="i4")
+
+
+class Index(NamedTuple):
+    graphs: Array
+    """Smallest first: small graphs refute an extension at the least cost."""
+    vertices: Array
+    arcs: Array
+    """Each has a `kind`, a `target` numbered within its graph, and whether that is a `leaf`."""
+    kinds: Array
+    kind_bits: Array
+    root_starts: Array
+    roots: Array
+    """From `root_starts[t]` on, the vertices where type t starts, in order; skip -1 and repeats."""
+
+
+def build_index(database: GraphDatabase, kinds: Kinds, usable_edges: Array) -> Index:
+    sizes = np.diff(database.vertex_starts)
+    edge_graphs = database.edge_graphs[usable_edges]
+    order = np.argsort(np.bincount(edge_graphs, minlength=len(sizes)), kind="stable")
+    graphs = np.zeros(len(order), GRAPH)
+    graphs["number"], graphs["vertex_count"] = order, sizes[order]
+    graphs["base"] = np.cumsum(sizes[order]) - sizes[order]
+    bases = np.empty(len(order), np.int32)
+    bases[order] = graphs["base"]
+    local_type = "u2" if sizes.max(initial=0) <= 1 << 16 else "i4"
+    index = Index(
+        graphs,
+        np.zeros(len(database.vertex_labels) + 2, VERTEX),
+        np.empty(2 * len(edge_graphs), record(kind="i4", target=local_type, leaf="?")),
+        kinds.table,
+        _spread_bits(kinds.table["source_label"]),
+        np.zeros(len(kinds) // 2 + 2, np.int32),
+        np.empty(2 * len(edge_graphs), np.int32),
+    )
+    starts = database.vertex_starts[edge_graphs]
+    sources, targets = (end[usable_edges] - starts for end in (database.sources, database.targets))
+    _fill_arcs(index, bases[edge_graphs], sources, targets, kinds.of_edge[usable_edges])
+    _fill_roots(index, np.zeros(len(index.vertices), bool))
+    return index
+
+
+def _spread_bits(source_labels: Array) -> Array:
+    """Give the kinds that leave one label different bits, as far as 31 bits go."""
+    order = np.argsort(source_labels, kind="stable")
+    return (1 << np.argsort(order) % 31).astype(np.int32)
+
+
+@kernel
+def _fill_arcs(index: Index, bases: Array, sources: Array, targets: Array, kinds: Array) -> None:
+    # A counting sort: vertex v is counted in entry v + 2 and filled through entry v + 1.
+    vertices = index.vertices
+    for edge in range(len(kinds)):
+        vertices[bases[edge] + sources[edge] + 2].first_arc += 1
+        vertices[bases[edge] + targets[edge] + 2].first_arc += sources[edge] != targets[edge]
+    for vertex in range(1, len(vertices)):
+        vertices[vertex].first_arc += vertices[vertex - 1].first_arc
+    for edge in range(len(kinds)):
+        source, target, kind = sources[edge], targets[edge], kinds[edge]
+        for _ in range(1 if source == target else 2):
+            vertex = bases[edge] + source
+            arc = index.arcs[vertices[vertex + 1].first_arc]
+            arc.kind, arc.target = kind, target
+            vertices[vertex + 1].first_arc += 1
+            vertices[vertex].kind_bits |= index.kind_bits[kind]
+            source, target, kind = target, source, index.kinds[kind].reverse
+
+
+@kernel
+def _fill_roots(index: Index, redundant: Array) -> None:
+    """Mark the leaves, then list the roots. Of like leaves on one vertex, one is enough."""
+    vertices, arcs, starts = index.vertices, index.arcs, index.root_starts
+    for graph in range(len(index.graphs)):
+        base = index.graphs[graph].base
+        for vertex in range(base, base + index.graphs[graph].vertex_count):
+            leaf_kind = -1
+            for number in range(vertices[vertex].first_arc, vertices[vertex + 1].first_arc):
+                arc = arcs[number]
+                target = base + arc.target
+                arc.leaf = vertices[target + 1].first_arc - vertices[target].first_arc == 1
+                if arc.leaf:
+                    redundant[target] = arc.kind == leaf_kind
+                    leaf_kind = arc.kind
+                starts[(arc.kind >> 1) + 2] += 1 - (arc.kind & 1)
+    for entry in range(1, len(starts)):
+        starts[entry] += starts[entry - 1]
+    for vertex in range(len(vertices) - 2):
+        for number in range(vertices[vertex].first_arc, vertices[vertex + 1].first_arc):
+            kind = arcs[number].kind
+            if kind & 1 == 0:
+                index.roots[starts[(kind >> 1) + 1]] = -1 if redundant[vertex] else vertex
+                starts[(kind >> 1) + 1] += 1

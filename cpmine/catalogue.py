@@ -1,0 +1,44 @@
+"""What `cpmine list` prints."""
+
+from collections.abc import Iterator, Mapping
+
+from cpmine.languages.vocabulary import Language
+from cpmine.query.definitions import built_in_definitions
+from cpmine.query.expressions import is_condition
+from cpmine.query.load import EXTREMAL_STEPS
+from cpmine.query.resolve import AGGREGATES, FUNCTIONS, Resolver
+
+_OTHER_STEPS = {
+    "{top: k, by: measure}": "It is among the k highest. Add `ties: true` to keep ties.",
+    "{bottom: k, by: measure}": "It is among the k lowest.",
+    "a condition": "It meets the condition.",
+}
+
+
+def describe(language: Language) -> str:
+    measures: dict[str, str] = {}
+    constraints: dict[str, str] = {}
+    resolver = Resolver(language, {}, {})
+    for definition in built_in_definitions(language.name).values():
+        section = constraints if is_condition(resolver.check(definition.body)) else measures
+        section[definition.signature] = f"{definition.doc} Is: {definition.body.text}"
+    for name, info in language.primitives.items():
+        (constraints if info.is_condition else measures)[info.signature(name)] = info.doc
+    sections = {
+        "Sets": {name: info.doc for name, info in language.sets.items()},
+        "Measures": measures,
+        "Constraints": constraints,
+        "Steps of keep": EXTREMAL_STEPS | _OTHER_STEPS,
+        "Further columns for show": language.listings,
+    }
+    lines = [f"find: {language.name}", f"  {language.doc}"]
+    for title, entries in sections.items():
+        lines += ["", f"{title}:", *_aligned(entries)]
+    lines += ["", f"Aggregates: {', '.join(AGGREGATES)}"]
+    lines += [f"Functions: {', '.join([*FUNCTIONS, 'min', 'max', *language.literals])}"]
+    return "\n".join([*lines, f"Formats: {', '.join(language.formats)}"])
+
+
+def _aligned(entries: Mapping[str, str]) -> Iterator[str]:
+    width = max(map(len, entries), default=0)
+    return (f"  {name:{width}}  {doc}" for name, doc in entries.items())

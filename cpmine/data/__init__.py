@@ -1,0 +1,1 @@
+"""Readers, and the array shapes that they produce."""

@@ -1,0 +1,169 @@
+"""A database of labelled graphs, as flat arrays."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpmine.data.table import Table
+from cpmine.query.values import as_text, from_python
+
+Integers = NDArray[np.integer[Any]]
+
+
+class Coded(NamedTuple):
+    """A column of values, as positions in a list of the different ones."""
+
+    codes: Integers
+    names: Sequence[Any]
+
+    def take(self, rows: Any) -> "Coded":
+        return Coded(self.codes[rows], self.names)
+
+
+@dataclass(frozen=True)
+class GraphDatabase:
+    """Vertices are numbered graph after graph. Label codes follow the order of their names."""
+
+    directed: bool
+    graph_ids: Sequence[Any]
+    graphs: Table
+    vertex_starts: Integers
+    vertex_ids: Coded
+    vertex_labels: Integers
+    vertex_names: list[str]
+    vertex_table: Table
+    """One row for each vertex label."""
+    sources: Integers
+    targets: Integers
+    edge_graphs: Integers
+    edge_labels: Integers
+    edge_names: list[str]
+    edge_table: Table
+    notes: tuple[str, ...] = ()
+    """What the summary should say about the data."""
+
+    def select(self, graphs: Sequence[int]) -> "GraphDatabase":
+        """Some of the graphs, given in rising order, and only the labels that they use."""
+        kept = np.zeros(len(self.graph_ids), bool)
+        kept[np.asarray(graphs, int)] = True
+        sizes = np.diff(self.vertex_starts)
+        vertices, edges = np.repeat(kept, sizes), kept[self.edge_graphs]
+        new_number = np.cumsum(vertices, dtype=np.int32) - 1
+        vertex_labels = Coded(self.vertex_labels[vertices], self.vertex_names)
+        edge_labels = Coded(self.edge_labels[edges], self.edge_names)
+        selection = assemble(
+            self.directed,
+            [self.graph_ids[graph] for graph in graphs],
+            self.graphs.take(graphs),
+            sizes[kept],
+            self.vertex_ids.take(vertices),
+            vertex_labels,
+            (new_number[self.sources[edges]], new_number[self.targets[edges]]),
+            edge_labels,
+        )
+        return replace(
+            selection,
+            vertex_table=_still_used(self.vertex_table, vertex_labels, selection.vertex_table),
+            edge_table=_still_used(self.edge_table, edge_labels, selection.edge_table),
+            notes=self.notes,
+        )
+
+
+def encode(values: Sequence[Hashable]) -> Coded:
+    positions = {value: code for code, value in enumerate(dict.fromkeys(values))}
+    return Coded(np.fromiter(map(positions.get, values), np.int32, len(values)), list(positions))
+
+
+def distinct(keys: Integers) -> Integers:
+    """The different keys in order. On large arrays this is several times faster than unique."""
+    ordered = np.sort(keys)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+
+
+def count_graphs(classes: Integers, graphs: Integers, class_count: int) -> Integers:
+    """For each class, in how many different graphs it occurs."""
+    pairs = distinct(graphs.astype(np.int64) * class_count + classes)
+    return np.bincount(pairs % max(class_count, 1), minlength=class_count)
+
+
+def assemble(
+    directed: bool,
+    graph_ids: Sequence[Any],
+    graphs: Table,
+    sizes: Integers,
+    vertex_ids: Coded,
+    vertex_labels: Coded,
+    ends: tuple[Integers, Integers],
+    edge_labels: Coded,
+) -> GraphDatabase:
+    """Build a database from what a reader found. A repeated edge counts once."""
+    starts = np.append(0, np.cumsum(sizes)).astype(np.int32)
+    vertex_graphs = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+    vertex_codes, vertex_names = _in_name_order(vertex_labels)
+    edge_codes, edge_names = _in_name_order(edge_labels)
+    sources, targets = (np.ascontiguousarray(end, np.int32) for end in ends)
+    unique = _unrepeated(sources, targets, edge_codes, directed)
+    sources, targets, edge_codes = sources[unique], targets[unique], edge_codes[unique]
+    edge_graphs = vertex_graphs[sources]
+    if "id" not in graphs.columns:
+        graphs = graphs.with_column(
+            "id", lambda: [as_text(from_python(each)) for each in graph_ids]
+        )
+    return GraphDatabase(
+        directed,
+        graph_ids,
+        graphs,
+        starts,
+        vertex_ids,
+        vertex_codes,
+        list(vertex_names),
+        _label_table(graphs.source, vertex_names, vertex_codes, vertex_graphs),
+        sources,
+        targets,
+        edge_graphs,
+        edge_codes,
+        list(edge_names),
+        _label_table(graphs.source, edge_names, edge_codes, edge_graphs),
+    )
+
+
+def empty_database(source: str) -> GraphDatabase:
+    nothing = encode([])
+    ends = nothing.codes, nothing.codes
+    return assemble(False, [], Table(source, 0), nothing.codes, nothing, nothing, ends, nothing)
+
+
+def _in_name_order(labels: Coded) -> Coded:
+    used = np.flatnonzero(np.bincount(labels.codes, minlength=len(labels.names))).tolist()
+    names = sorted({labels.names[code] for code in used})
+    position = {name: code for code, name in enumerate(names)}
+    new_codes = np.zeros(len(labels.names), np.int32)
+    new_codes[used] = [position[labels.names[code]] for code in used]
+    return Coded(new_codes[labels.codes], names)
+
+
+def _unrepeated(sources: Integers, targets: Integers, labels: Integers, directed: bool) -> Any:
+    """An index that picks one of each group of equal edges."""
+    if not directed:
+        sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+    pairs = sources.astype(np.int64) << 32 | targets
+    if len(distinct(pairs)) == len(pairs):
+        return slice(None)
+    order = np.lexsort((labels, pairs))
+    return order[np.append(True, (np.diff(pairs[order]) != 0) | (np.diff(labels[order]) != 0))]
+
+
+def _label_table(source: str, names: Sequence[str], codes: Integers, graphs: Integers) -> Table:
+    def supports() -> list[Any]:
+        return list(map(from_python, count_graphs(codes, graphs, len(names))))
+
+    table = Table(source, len(names)).with_column("label", lambda: names)
+    return table.with_column("support", supports)
+
+
+def _still_used(table: Table, labels: Coded, recounted: Table) -> Table:
+    kept = table.take(distinct(labels.codes).tolist())
+    return replace(kept, columns={**kept.columns, **recounted.columns})

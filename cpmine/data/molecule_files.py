@@ -1,0 +1,115 @@
+"""Molecules from SMILES files, tables with a SMILES column, SDF files and objects in memory."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from cpmine.data.graphs import GraphDatabase
+from cpmine.data.molecules import Chem, Labelling, parse_smiles, rdBase
+from cpmine.data.table import Table, TextColumn, delimiter_hint, object_column, read_table
+from cpmine.errors import DataError, Place, read_text, unknown
+from cpmine.query.model import FileSpec
+
+
+def read_smiles(spec: FileSpec, labelling: Labelling) -> GraphDatabase:
+    assert spec.path is not None
+    if spec.delimiter or spec.path.suffix.lower() in (".csv", ".tsv"):
+        return from_smiles_table(read_table(spec), labelling)
+    source = str(spec.path)
+    numbered = enumerate(map(str.strip, read_text(spec.path).split("\n")), 1)
+    rows = {number: line for number, line in numbered if line and not line.startswith("#")}
+    first = next(iter(rows.values()), "")
+    headings = {"smiles", *(name.casefold() for name in spec.columns.get("smiles", ()))}
+    if any(first.casefold().startswith(heading) for heading in headings):
+        return from_smiles_table(read_table(spec, "\t" if "\t" in first else " "), labelling)
+    fields = [[*line.split(None, 1), ""][:2] for line in rows.values()]
+    cells = {
+        "smiles": [smiles for smiles, _ in fields],
+        "name": [rest.partition("\t")[0].strip() for _, rest in fields],
+    }
+    columns = {name: TextColumn(each, source, list(rows), ".") for name, each in cells.items()}
+    return from_smiles_table(Table(source, len(rows), columns).renamed(spec), labelling)
+
+
+def from_smiles_table(
+    table: Table, labelling: Labelling, row_ids: Sequence[Any] | None = None
+) -> GraphDatabase:
+    if table.find("smiles") is None:
+        hint = delimiter_hint(table.columns) or " Name it with `columns: {smiles: ...}`."
+        raise DataError(unknown("column", "smiles", table.columns) + hint, Place(table.source, 1))
+    smiles = table["smiles"]
+    molecules = (parse_smiles(text, smiles.locate(row)) for row, text in enumerate(smiles.texts()))
+    return labelling.database(molecules, *_identified(table, row_ids))
+
+
+def read_sdf(spec: FileSpec, labelling: Labelling) -> GraphDatabase:
+    assert spec.path is not None
+    source = str(spec.path)
+    records = re.split(r"^\$\$\$\$.*\n?", read_text(spec.path), flags=re.MULTILINE)
+    lines: list[int] = []
+    properties: list[dict[str, str]] = []
+
+    def molecules() -> Iterator[Any]:
+        supplier, line = Chem.SDMolSupplier(), 1
+        for record in records:
+            if record.strip():
+                supplier.SetData(record + "\n$$$$\n", sanitize=False, removeHs=False)
+                with rdBase.BlockLogs():
+                    molecule = next(supplier, None)
+                if molecule is None:
+                    cause = "the record that starts here is not a valid molfile."
+                    raise DataError(cause, Place(source, line))
+                fields = {name: molecule.GetProp(name).strip() for name in molecule.GetPropNames()}
+                properties.append({"name": molecule.GetProp("_Name").strip(), **fields})
+                lines.append(line)
+                yield molecule
+            line += record.count("\n") + 1
+
+    # The table is known only once every record is read, and molecules are too large to hold.
+    database = labelling.database(molecules(), [], Table(source, 0))
+    columns = {
+        name: TextColumn([row.get(name, "") for row in properties], source, lines, spec.decimal)
+        for name in dict.fromkeys(name for row in properties for name in row)
+    }
+    ids, table = _identified(Table(source, len(lines), columns).renamed(spec), None)
+    return replace(database, graph_ids=ids, graphs=table)
+
+
+def from_molecules(
+    molecules: Sequence[Any], ids: Sequence[Any], spec: FileSpec, labelling: Labelling
+) -> GraphDatabase:
+    """RDKit molecules, whose properties become attributes, or SMILES strings."""
+
+    def locate(row: int) -> Place:
+        return Place(f"data[{ids[row]!r}]")
+
+    properties = []
+    for row, molecule in enumerate(molecules):
+        if not isinstance(molecule, str | Chem.Mol):
+            cause = f"a molecule is needed, not {type(molecule).__name__}."
+            raise DataError(cause + " RDKit gives None for what it cannot read.", locate(row))
+        properties.append({} if isinstance(molecule, str) else molecule.GetPropsAsDict())
+    columns = {
+        name: object_column([row.get(name) for row in properties], locate)
+        for name in dict.fromkeys(name for row in properties for name in row)
+    }
+    parsed = (
+        parse_smiles(each.strip(), locate(row)) if isinstance(each, str) else each
+        for row, each in enumerate(molecules)
+    )
+    table = Table("data", len(ids), columns).renamed(spec)
+    return labelling.database(parsed, *_identified(table, ids))
+
+
+def _identified(table: Table, given: Sequence[Any] | None) -> tuple[Sequence[Any], Table]:
+    """Ids are the `id` column, else those given, else the names, else numbers from 1."""
+    key = table.find("id")
+    if key is None and given is not None:
+        return given, table
+    # Programs fill every title of an SDF file with the same word.
+    if key is None and table.find("name") and len(set(table["name"].texts())) > (table.length > 1):
+        key = "name"
+    written = table[key].texts() if key else [""] * table.length
+    ids = [text or str(number) for number, text in enumerate(written, 1)]
+    return ids, table.with_column("id", ids.copy)

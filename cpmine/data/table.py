@@ -1,0 +1,183 @@
+"""Attributes of elements, as named columns that know which line each row came from."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from cpmine.errors import DataError, Place, QueryError, quoted, read_text, unknown
+from cpmine.query.model import FileSpec
+from cpmine.query.values import Cell, Value, as_text, from_python, parse_number
+
+# In a column of numbers, these mean that there is no value. Elsewhere they are text.
+_MISSING_MARKS = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
+_DELIMITERS = {";": '";"', "\t": "tab", ",": '","', "|": '"|"'}
+
+
+class Column:
+    """Values that are worked out when they are first needed."""
+
+    def __init__(self, load: Callable[[], Sequence[Value]], locate: Callable[[int], Place]) -> None:
+        self._load, self.locate = load, locate
+        self._values: Sequence[Value] | None = None
+
+    @property
+    def values(self) -> Sequence[Value]:
+        if self._values is None:
+            self._values = self._load()
+        return self._values
+
+    def texts(self) -> list[str]:
+        return list(map(as_text, self.values))
+
+    def take(self, rows: Sequence[int | None]) -> "Column":
+        """Some rows, with None for a row that has no value."""
+
+        def locate(row: int) -> Place:
+            original = rows[row]
+            return Place(self.locate(0).source) if original is None else self.locate(original)
+
+        return Column(lambda: [None if row is None else self.values[row] for row in rows], locate)
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    length: int
+    columns: Mapping[str, Column] = field(default_factory=dict)
+
+    def find(self, name: str) -> str | None:
+        """The column of that name, or the only one that differs from it in letter case alone."""
+        alike = [each for each in self.columns if each.casefold() == name.casefold()]
+        return name if name in alike else alike[0] if len(alike) == 1 else None
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[self.find(name) or name]
+
+    def take(self, rows: Sequence[int]) -> "Table":
+        return Table(self.source, len(rows), {k: c.take(rows) for k, c in self.columns.items()})
+
+    def with_column(self, name: str, load: Callable[[], Sequence[Value]]) -> "Table":
+        column = Column(load, lambda row: Place(self.source))
+        return replace(self, columns={**self.columns, name: column})
+
+    def renamed(self, spec: FileSpec) -> "Table":
+        """Apply `columns`. A renamed column keeps its position."""
+        names: dict[str, list[str]] = {}
+        for name, originals in spec.columns.items():
+            if len(originals) != 1:
+                raise QueryError(f"`columns` must name one column for {name}.", spec.place)
+            if (original := self.find(originals[0])) is None:
+                cause = unknown("column", originals[0], self.columns) + delimiter_hint(self.columns)
+                raise DataError(cause, Place(self.source))
+            names.setdefault(original, []).append(name)
+        kept = {old: [old] for old in self.columns if old not in spec.columns} | names
+        columns = {new: column for old, column in self.columns.items() for new in kept.get(old, ())}
+        return replace(self, columns=columns)
+
+    def joined(self, key: str, side: "Table") -> "Table":
+        """Add the columns of a side table, whose first column holds values of `key`."""
+        (key_name, side_keys), *added = side.columns.items()
+        if not added:
+            cause = "a side table needs a key column and at least one more."
+            raise DataError(cause + delimiter_hint(side.columns), Place(side.source, 1))
+        row_of: dict[str, int] = {}
+        for row, text in enumerate(side_keys.texts()):
+            if row_of.setdefault(text, row) != row:
+                first = side_keys.locate(row_of[text]).line
+                cause = f"{key_name} {quoted(text)} is already on line {first}."
+                raise DataError(cause, side_keys.locate(row))
+        keys = self[key].texts()
+        rows = [row_of.get(text) for text in keys]
+        if keys and all(row is None for row in rows):
+            cause = f"its first column, {quoted(key_name)}, holds no {key} of the data, such as "
+            raise DataError(f"{cause}{quoted(keys[0])}.", Place(side.source))
+        for name, _ in added:
+            if name in self.columns:
+                cause = f"the data already has {quoted(name)}. Rename this column with `columns`."
+                raise DataError(cause, Place(side.source, 1))
+        return replace(self, columns={**self.columns, **{k: c.take(rows) for k, c in added}})
+
+
+def delimiter_hint(names: Iterable[str]) -> str:
+    for mark, written in _DELIMITERS.items():
+        if any(mark in name for name in names):
+            return f" If that is how its columns are separated, set `delimiter: {written}`."
+    return ""
+
+
+def object_column(values: Sequence[Any], locate: Callable[[int], Place]) -> Column:
+    def load() -> list[Value]:
+        converted = map(from_python, values)
+        return [Cell(each.strip()) or None if isinstance(each, str) else each for each in converted]
+
+    return Column(load, locate)
+
+
+def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
+    """A CSV or TSV file with a header. Blank rows are skipped and cells are trimmed."""
+    assert spec.path is not None
+    source = str(spec.path)
+    delimiter = spec.delimiter or delimiter or ("\t" if spec.path.suffix.lower() == ".tsv" else ",")
+    text = io.StringIO(read_text(spec.path))
+    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows, lines = [], []
+    line = 1
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                rows.append(cells)
+                lines.append(line)
+            line = reader.line_num + 1
+    except csv.Error as failure:
+        hint = delimiter_hint([text.getvalue().partition("\n")[0].replace(delimiter, "")])
+        raise DataError(
+            f"this row is not valid CSV: {failure}.{hint}", Place(source, line)
+        ) from None
+    if not rows:
+        raise DataError("the file is empty.", Place(source))
+    header = rows[0]
+    for cells, line in zip(rows, lines, strict=True):
+        if any(cells[len(header) :]) or len(cells) < len(header) - header.count(""):
+            cause = f"this row has {len(cells)} cells, but the header on line {lines[0]} has "
+            hint = delimiter_hint(header) or " The header must be the first row."
+            raise DataError(f"{cause}{len(header)}.{hint}", Place(source, line))
+        cells += [""] * (len(header) - len(cells))
+    columns: dict[str, Column] = {}
+    for position, name in enumerate(header):
+        cells = [row[position] for row in rows[1:]]
+        if not name and not any(cells):
+            continue
+        if name in columns:
+            raise DataError(f"two columns are named {quoted(name)}.", Place(source, lines[0]))
+        columns[name] = TextColumn(cells, source, lines[1:], spec.decimal)
+    return Table(source, len(rows) - 1, columns).renamed(spec)
+
+
+class TextColumn(Column):
+    """Cells of a file. As keys and ids they are exactly what the file says."""
+
+    def __init__(
+        self, cells: Sequence[str], source: str, lines: Sequence[int], decimal: str
+    ) -> None:
+        super().__init__(self._interpret, lambda row: Place(source, lines[row] if lines else None))
+        self._cells, self._decimal = cells, decimal
+
+    def texts(self) -> list[str]:
+        return list(self._cells)
+
+    def _interpret(self) -> list[Value]:
+        meaning = {cell: self._with_decimal_point(cell) for cell in set(self._cells) if cell}
+        marks = {cell for cell in meaning if cell.casefold() in _MISSING_MARKS}
+        numbers = [parse_number(meaning[cell]) for cell in meaning.keys() - marks]
+        if not numbers or any(number is None for number in numbers):
+            marks = set()
+        return [None if cell in marks else meaning.get(cell) for cell in self._cells]
+
+    def _with_decimal_point(self, cell: str) -> Cell:
+        if self._decimal == ".":
+            return Cell(cell)
+        # The marks are swapped, so that 1.234 beside decimal commas is refused as a number.
+        swapped = cell.translate(str.maketrans(",.", ".,"))
+        return Cell(cell if parse_number(cell.replace(",", ".")) is None else swapped)

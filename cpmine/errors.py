@@ -1,0 +1,94 @@
+"""Errors that name the place and the cause."""
+
+import difflib
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+_LONGEST_EXCERPT = 160
+
+
+@dataclass(frozen=True)
+class Place:
+    """A file or object, and if known a line of it with a stretch to underline."""
+
+    source: str
+    line: int | None = None
+    text: str = ""
+    column: int = 0
+    width: int = 0
+
+    def __str__(self) -> str:
+        return self.source if self.line is None else f"{self.source}:{self.line}"
+
+    def within(self, offset: int, width: int) -> "Place":
+        return replace(self, column=self.column + offset, width=width)
+
+    def excerpt(self) -> str:
+        skipped = max(0, self.column - _LONGEST_EXCERPT // 2, _indent(self.text))
+        shown = self.text[skipped : skipped + _LONGEST_EXCERPT].rstrip()
+        if not shown:
+            return ""
+        lines = "\n    " + "".join(c if c.isprintable() else " " for c in shown)
+        if self.width:
+            start = max(0, self.column - skipped)
+            lines += "\n    " + " " * start + "^" * max(1, min(self.width, len(shown) - start))
+        return lines
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+class CpmineError(Exception):
+    """A mistake in a query, its data or the way it was run."""
+
+    def __init__(self, cause: str, place: Place | None = None) -> None:
+        super().__init__(f"{place}: {cause}{place.excerpt()}" if place else cause)
+        self.cause = cause
+        self.place = place
+
+
+class QueryError(CpmineError):
+    """A mistake in a query or in a file of definitions."""
+
+
+class DataError(CpmineError):
+    """Data that cannot be read, or that does not hold what the query needs."""
+
+
+def quoted(text: str) -> str:
+    """Users' text in double quotes, with nothing left that a terminal would act on."""
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """Say that a name is unknown, and suggest the nearest one or list them."""
+    names = sorted(known)
+    folded = {candidate.casefold(): candidate for candidate in names}
+    cause = f"unknown {what} {quoted(name)}."
+    if close := difflib.get_close_matches(name.casefold(), folded, n=1):
+        return f"{cause} Did you mean {quoted(folded[close[0]])}?"
+    if not names:
+        return f"{cause} There are none."
+    listed = (each if each.isidentifier() else quoted(each) for each in names[:25])
+    return f"{cause} Choose from: {', '.join(listed)}{', ...' if len(names) > 25 else '.'}"
+
+
+@contextmanager
+def reading(path: Path, error: type[CpmineError] = DataError) -> Iterator[None]:
+    """Turn the ways in which reading a text file fails into errors that name it."""
+    try:
+        yield
+    except OSError as failure:
+        raise error(f"cannot read it: {failure.strerror}.", Place(str(path))) from None
+    except UnicodeDecodeError as failure:
+        place = Place(str(path), failure.object.count(b"\n", 0, failure.start) + 1)
+        raise error("this is not UTF-8 text. Save the file as UTF-8.", place) from None
+
+
+def read_text(path: Path, error: type[CpmineError] = DataError) -> str:
+    with reading(path, error):
+        return path.read_text(encoding="utf-8-sig")

@@ -1,0 +1,104 @@
+"""The decorators that compile kernels, and the cache that keeps them.
+
+Kernels allocate nothing: Python hands them flat arrays, alone or in named tuples.
+"""
+
+import hashlib
+import logging
+import os
+import tempfile
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core import event
+
+from cpmine.jit.buffers import as_buffers, copy_items
+
+__all__ = ["Array", "Record", "copy_items", "inlined", "kernel", "record", "subroutine"]
+
+Array = Any
+Record = Any
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reference counting makes calls that pass arrays ten times slower.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_log = logging.getLogger("cpmine")
+
+
+def record(**fields: Any) -> np.dtype[Any]:
+    """The element type of an array whose fields kernels read by name."""
+    return np.dtype(list(fields.items()), align=True)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
+    folder = _cache_folder()
+    # Numba reads this setting as it decorates, so the caller's own functions are not affected.
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        compiled = numba.njit(nogil=True, cache=folder is not None, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        return compiled(*map(as_buffers, arguments))
+
+    return cast(Function, call)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a function that only kernels call, into each of its callers."""
+    compiled = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    return cast(Function, compiled)
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a function that only kernels call, and that is too large to copy into each."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+@cache
+def _cache_folder() -> Path | None:
+    """A folder named by all kernel sources: Numba misses a change in a callee's file."""
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        source = path.read_bytes()
+        if path.parent.name == "jit" or b"from cpmine.jit import" in source:
+            digest.update(source)
+    root = os.environ.get("CPMINE_CACHE") or platformdirs.user_cache_dir("cpmine")
+    folder = Path(root, digest.hexdigest()[:16])
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder
+
+
+@cache
+def _announce_compilation() -> None:
+    if _cache_folder() is None:
+        _log.warning(
+            "Compiling the kernels. No cache folder is writable, so every run will do this; "
+            "set CPMINE_CACHE to a folder that is."
+        )
+    else:
+        _log.warning("Compiling the kernels. This takes about half a minute and happens once.")
+
+
+class _CompilationListener(event.Listener):  # type: ignore[misc]
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("cpmine."):
+            _announce_compilation()
+
+    def on_end(self, ended: Any) -> None:
+        """Only the start is worth a message."""
+
+
+event.register("numba:compile", _CompilationListener())

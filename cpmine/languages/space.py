@@ -1,0 +1,82 @@
+"""A pattern language bound to data: all that the planner and the results need to know of it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+from cpmine.data.rows import Rows
+from cpmine.data.table import Table
+from cpmine.jit import Array
+from cpmine.languages.vocabulary import Language
+from cpmine.query.expressions import Expression, Primitive
+from cpmine.query.values import Value
+
+if TYPE_CHECKING:
+    from cpmine.results.ragged import Ragged, Text
+
+
+@dataclass(frozen=True)
+class Domain:
+    """What one set of a pattern is drawn from."""
+
+    table: Table
+    least: int
+    most: Callable[[int], int]
+    """The largest size that the set can have in a pattern with at least this support."""
+    supports: Callable[[], Array] | None = None
+    """Set when rows are labels, which may repeat in a set: how many records have each."""
+    variants: int = 1
+    """How many consecutive rows stand for one label, and differ by its place in the pattern."""
+
+
+class Space(Protocol):
+    """A pattern is a code, a row of integers. A smaller code comes first in every result."""
+
+    language: Language
+    domains: Mapping[str, Domain]
+    description: str
+
+    def bind(self, primitive: Primitive) -> Expression:
+        """The primitive with its argument in terms of the data, or something simpler and equal."""
+
+    def members(self, code: Array, set_name: str) -> Sequence[int]:
+        """The rows that make up one set of a pattern."""
+
+    def primitive(self, code: Array, primitive: Primitive) -> Value: ...
+
+    def listing(self, code: Array, name: str) -> list[Any]:
+        """A set in the user's own ids, or another of the language's listings."""
+
+    def record_ids(self) -> Sequence[Any]:
+        """The user's id for each row of `cover`."""
+
+    def occurrences(self, code: Array) -> Iterator[Any]: ...
+
+    def text(self, codes: "Ragged") -> "Text": ...
+
+    def export(self, codes: "Ragged", supports: Array, first: int) -> Iterator["Text"]:
+        """Patterns, numbered from `first`, in the language's own file format."""
+
+    def to_networkx(self, code: Array) -> Any: ...
+
+    def find_dominated(
+        self, codes: "Ragged", groups: Array, supports: Array, by_larger: bool, by_one: bool
+    ) -> Array:
+        """Mark each pattern that another of its group contains, or else that contains another."""
+
+
+class PatternRows(Rows):
+    """One pattern as the subject of an expression."""
+
+    def __init__(self, space: Space, code: Array, cover: Sequence[int] | None = None) -> None:
+        super().__init__({name: domain.table for name, domain in space.domains.items()})
+        self._space, self._code = space, code
+        self._members: dict[str, Sequence[int]] = {} if cover is None else {"cover": cover}
+
+    def elements(self, set_name: str) -> Iterable[int]:
+        if set_name not in self._members:
+            self._members[set_name] = self._space.members(self._code, set_name)
+        return self._members[set_name]
+
+    def primitive(self, primitive: Primitive) -> Value:
+        return self._space.primitive(self._code, primitive)

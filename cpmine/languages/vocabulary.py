@@ -1,0 +1,67 @@
+"""What a pattern language offers to queries. Reading it needs no data and no NumPy."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Flag
+from typing import Any
+
+from cpmine.errors import Place
+
+
+class Trend(Flag):
+    """How a set or a value may change as a pattern grows."""
+
+    FIXED = 0
+    RISES = 1
+    FALLS = 2
+    EITHER = 3
+
+    def flipped(self) -> "Trend":
+        return self if self in (Trend.FIXED, Trend.EITHER) else ~self
+
+
+@dataclass(frozen=True)
+class SetInfo:
+    doc: str
+    trend: Trend
+    key: str
+    """The attribute that names an element, for `"name" in set` and for `show`."""
+
+
+@dataclass(frozen=True)
+class PrimitiveInfo:
+    """A whole number or a condition that is no aggregate. It is never negative or undefined."""
+
+    doc: str
+    trend: Trend
+    is_condition: bool = False
+    read_argument: Callable[[Any, Place], Any] | None = None
+
+    def signature(self, name: str) -> str:
+        return f"{name}(pattern)" if self.read_argument else name
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    doc: str
+    sets: Mapping[str, SetInfo]
+    primitives: Mapping[str, PrimitiveInfo]
+    literals: Mapping[str, Callable[[str, Place], Any]]
+    listings: Mapping[str, str]
+    """Columns for `show` that are neither sets nor measures, with their docs."""
+    models: tuple[str, ...]
+    default_columns: tuple[str, ...]
+    formats: tuple[str, ...]
+    tables: tuple[str, ...]
+    data_keys: tuple[str, ...]
+    opener: str
+    """`module:function` that gives the `Space` of a query and its data; imported on use."""
+
+    @property
+    def names(self) -> set[str]:
+        return {*self.sets, *self.primitives, *self.listings}
+
+    @property
+    def measures(self) -> set[str]:
+        return {name for name, info in self.primitives.items() if not info.read_argument}

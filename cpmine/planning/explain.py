@@ -1,0 +1,98 @@
+"""A plan in words."""
+
+from collections.abc import Iterator
+
+from cpmine.backends.statistics import Statistics
+from cpmine.planning.limits import COVER
+from cpmine.planning.plan import Constraint, Plan
+from cpmine.query.model import Best, Extremal, KeepStep
+
+
+def explain(plan: Plan, back_end: str) -> str:
+    lines = [f"Data: {plan.space.description}", f"Find: {plan.query.language.name}"]
+    lines.append(f"Back end: {back_end}")
+    if plan.constraints:
+        lines += ["", "Constraints:"]
+    for constraint in plan.constraints:
+        assert constraint.kind is not None
+        lines.append(f"  {_title(plan, constraint)}")
+        lines.append(f"    class: {constraint.kind.name} ({constraint.kind.reason})")
+        lines.append(f"    search: {'; '.join(_uses(plan, constraint))}")
+    if steps := [step for step in plan.query.keep if _is_listed(plan, step)]:
+        lines += ["", "Keep:"]
+    for step in steps:
+        lines += [f"  {step.text}", f"    {_treatment(plan, step)}"]
+    lines += ["", f"Show: {', '.join(['pattern', *(column.text for column in plan.query.show)])}"]
+    return "\n".join(lines)
+
+
+def describe_statistics(plan: Plan, statistics: Statistics) -> Iterator[str]:
+    yield f"patterns tried: {statistics.visited:,}"
+    counts = dict(
+        zip(plan.checked, zip(statistics.met, statistics.pruned, strict=True), strict=True)
+    )
+    for constraint in plan.constraints:
+        effects = list(_limits_from(plan, constraint))
+        if constraint in counts:
+            effects.append("met by {:,}, cut {:,} subtrees".format(*counts[constraint]))
+        yield f"{_title(plan, constraint)}: {'; '.join(effects) or 'always holds'}"
+    if plan.extremal:
+        yield f"{plan.extremal}: cut {statistics.redundant:,} subtrees"
+
+
+def _title(plan: Plan, constraint: Constraint) -> str:
+    parts = [each for each in plan.constraints if each.clause == constraint.clause]
+    part = f" (part {parts.index(constraint) + 1} of {len(parts)})" if len(parts) > 1 else ""
+    return constraint.clause.text + part
+
+
+def _limits_from(plan: Plan, constraint: Constraint) -> Iterator[str]:
+    limits = plan.limits
+    if limits.refuted_by == constraint.register:
+        yield "no pattern can meet it, so there is nothing to search"
+    for (name, limit), register in limits.reasons.items():
+        if register != constraint.register:
+            continue
+        if name == COVER:
+            yield f"grows only patterns with support {limits.floor:,} or more"
+        elif limit == "cap":
+            yield f"stops at {limits.sizes[name][1]:,} {name}"
+        else:
+            yield f"leaves out {name} whose label rules it out"
+    if constraint.expression in plan.required:
+        yield "looks only in the graphs that hold the core"
+
+
+def _uses(plan: Plan, constraint: Constraint) -> Iterator[str]:
+    uses = list(_limits_from(plan, constraint))
+    yield from uses
+    assert constraint.kind is not None
+    if constraint.implied:
+        if not uses:
+            yield "every pattern tried meets it, so it is not checked"
+    elif not plan.pushed or constraint.kind.name == "unclassified":
+        yield "checked on each pattern"
+    elif plan.limits.refuted_by is None:
+        yield "checked on each pattern, and its bounds cut each subtree where it cannot hold"
+
+
+def _is_listed(plan: Plan, step: KeepStep) -> bool:
+    return all(step != constraint.clause for constraint in plan.constraints)
+
+
+def _treatment(plan: Plan, step: KeepStep) -> str:
+    skips = "" if plan.limits.capped else ", and subtrees that hold no closed pattern are cut"
+    if not any(step is each for each in plan.afterwards):
+        return f"in the search: each pattern is tested by its extensions{skips}"
+    if isinstance(step, Best):
+        if plan.ranking and plan.ranking.step is step:
+            return "in the search: the last place so far is a bar that cuts subtrees"
+        return "after the steps before it, holding only the best so far"
+    if not isinstance(step, Extremal):
+        return "after the steps before it"
+    if step is plan.afterwards[0] and plan.extremal and plan.extremal != step.name:
+        return f"after the search, among the closed patterns, which the search finds{skips}"
+    first = step is next(each for each in plan.query.keep if isinstance(each, Extremal | Best))
+    why = first and plan.pushed and step.name not in ("generators", "minimal")
+    reason = ", because a solution may stop being one as it grows" if why else ""
+    return f"after the search, with all that is left in memory{reason}"

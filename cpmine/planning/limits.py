@@ -1,0 +1,125 @@
+"""Limits that every solution obeys, found by shaving the range of all patterns.
+
+No expression is recognised by its form. If the bounds program refutes a constraint for every
+pattern with a support up to s, or with m edges or more, or with some label, those patterns go.
+"""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from cpmine.jit import Array
+from cpmine.languages.space import Space
+from cpmine.languages.vocabulary import Trend
+from cpmine.planning.compiler import Compiler
+from cpmine.planning.program import Program, bound_all_patterns
+
+COVER = "cover"
+_MOST_ROUNDS = 8
+
+
+@dataclass(frozen=True)
+class Limits:
+    sizes: dict[str, tuple[int, int]]
+    allowed: dict[str, Array]
+    """For each set, which rows of its domain may be in it."""
+    capped: frozenset[str] = frozenset()
+    """The sets that a constraint holds below the size that the data allows."""
+    reasons: dict[tuple[str, str], int] = field(default_factory=dict)
+    """The register of the check behind each (set, "floor" or "cap" or "labels")."""
+    refuted_by: int | None = None
+    """The register of a check that no pattern within the limits meets."""
+
+    @property
+    def floor(self) -> int:
+        return self.sizes[COVER][0]
+
+    def resized(self, set_name: str, low: int, high: int) -> "Limits":
+        return replace(self, sizes={**self.sizes, set_name: (low, high)})
+
+
+def natural_limits(space: Space) -> Limits:
+    domains = space.domains.items()
+    return Limits(
+        {name: (domain.least, max(domain.least, domain.most(1))) for name, domain in domains},
+        {name: np.ones(domain.table.length, bool) for name, domain in domains},
+    )
+
+
+def bound(program: Program, limits: Limits, forced: tuple[int, int] = (-1, 0)) -> Array:
+    """The registers over all patterns within the limits; with `forced`, a (set, row) in each."""
+    program.registers[: len(limits.sizes)] = [(*size, 1, False) for size in limits.sizes.values()]
+    bound_all_patterns(program, *forced)
+    return program.registers
+
+
+def refuter(program: Program, limits: Limits, forced: tuple[int, int] = (-1, 0)) -> int | None:
+    """The register of the first check that no such pattern meets."""
+    registers = program.checks["register"]
+    failed = registers[bound(program, limits, forced)["high"][registers] == 0]
+    return int(failed[0]) if len(failed) else None
+
+
+def raise_floor(program: Program, limits: Limits) -> Limits:
+    low, high = limits.sizes[COVER]
+
+    def blame(support: int) -> int | None:
+        return refuter(program, limits.resized(COVER, low, support))
+
+    floor = low + bisect_left(range(low, high + 1), True, key=lambda s: blame(s) is None)
+    if floor == low or (reason := blame(floor - 1)) is None:
+        return limits
+    if floor > high:
+        return replace(limits, refuted_by=reason)
+    reasons = {**limits.reasons, (COVER, "floor"): reason}
+    return replace(limits.resized(COVER, floor, high), reasons=reasons)
+
+
+def shave(compiler: Compiler, checks: list[int], only_floor: bool) -> Limits:
+    space = compiler.space
+    limits = natural_limits(space)
+    growing = [name for name, info in space.language.sets.items() if info.trend == Trend.RISES]
+    for _ in range(_MOST_ROUNDS):
+        before = limits
+        program = compiler.build(checks, [], limits.allowed, [])
+        limits = raise_floor(program, limits)
+        if limits.refuted_by is not None or only_floor:
+            break
+        for name in growing:
+            limits = _lower_cap(program, limits, name, space)
+            if compiler.set_names.index(name) in program.tallies["set"]:
+                limits = _ban_labels(program, limits, name, space)
+        same_rows = all(map(np.array_equal, limits.allowed.values(), before.allowed.values()))
+        if same_rows and limits.sizes == before.sizes:
+            break
+    return limits
+
+
+def _lower_cap(program: Program, limits: Limits, name: str, space: Space) -> Limits:
+    low, high = limits.sizes[name]
+    high = max(low, min(high, space.domains[name].most(limits.floor)))
+    limits = limits.resized(name, low, high)
+
+    def blame(size: int) -> int | None:
+        return refuter(program, limits.resized(name, size, high))
+
+    cap = low + bisect_left(range(low + 1, high + 1), True, key=lambda s: blame(s) is not None)
+    if cap == high or (reason := blame(cap + 1)) is None:
+        return limits
+    reasons = {**limits.reasons, (name, "cap"): reason}
+    return replace(limits.resized(name, low, cap), capped=limits.capped | {name}, reasons=reasons)
+
+
+def _ban_labels(program: Program, limits: Limits, name: str, space: Space) -> Limits:
+    domain, set_number = space.domains[name], list(limits.sizes).index(name)
+    allowed, reasons = limits.allowed[name].copy(), dict(limits.reasons)
+    if domain.supports is not None:
+        allowed &= np.repeat(domain.supports() >= limits.floor, domain.variants)
+    for first in np.flatnonzero(allowed)[:: domain.variants].tolist():
+        variants = range(first, first + domain.variants)
+        blamed = [refuter(program, limits, (set_number, row)) for row in variants]
+        if all(reason is not None for reason in blamed):
+            allowed[variants] = False
+            reasons[name, "labels"] = blamed[0] or 0
+    return replace(limits, allowed={**limits.allowed, name: allowed}, reasons=reasons)

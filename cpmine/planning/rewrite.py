@@ -1,0 +1,66 @@
+"""Equivalent forms of an expression that the bounds program does better on."""
+
+from cpmine.data.rows import Rows, attributes_in, is_local
+from cpmine.languages.space import Space
+from cpmine.query.expressions import (
+    TRUE,
+    Aggregate,
+    Expression,
+    Operation,
+    Primitive,
+    apply,
+    number,
+)
+
+
+def prepare(expression: Expression, space: Space, rows: Rows) -> Expression:
+    """Bind primitives to the data, fold constants, and turn `any` and `all` into numbers."""
+    return rows.fold(_rewrite(rows.fold(expression), space))
+
+
+def _rewrite(expression: Expression, space: Space) -> Expression:
+    match expression:
+        case Primitive():
+            bound = space.bind(expression)
+            return bound if isinstance(bound, Primitive) else _rewrite(bound, space)
+        case Operation(operator, operands):
+            return Operation(operator, tuple(_rewrite(operand, space) for operand in operands))
+        case Aggregate(function, element, value, condition):
+            inner = Aggregate(function, element, _rewrite(value, space), _rewrite(condition, space))
+            return _quantifier(inner) if function in ("any", "all") else inner
+    return expression
+
+
+def _quantifier(aggregate: Aggregate) -> Expression:
+    if not is_local(aggregate) and (extreme := _as_extreme(aggregate)):
+        return extreme
+    if aggregate.function == "any":
+        return apply(">=", _count(aggregate, aggregate.value), number(1))
+    return apply(">=", number(0), _count(aggregate, apply("not", aggregate.value)))
+
+
+def _count(aggregate: Aggregate, test: Expression) -> Aggregate:
+    return Aggregate("count", aggregate.element, TRUE, apply("and", aggregate.condition, test))
+
+
+def _as_extreme(aggregate: Aggregate) -> Expression | None:
+    """`all(x.a <= measure for x in set)` says that `max(x.a for x in set) <= measure`."""
+    comparison, element = aggregate.value, aggregate.element
+    if not isinstance(comparison, Operation) or comparison.operator not in (">", ">="):
+        return None
+    for side in (0, 1):
+        own, other = comparison.operands[side], comparison.operands[1 - side]
+        if any(each.element.depth <= element.depth for each in attributes_in(other)):
+            continue
+        known = apply("not", apply("missing", own))
+        function = "max" if (side == 0) == (aggregate.function == "any") else "min"
+        extreme = Aggregate(function, element, own, apply("and", aggregate.condition, known))
+        if not is_local(extreme):
+            continue
+        holds = apply(comparison.operator, *((other, extreme) if side else (extreme, other)))
+        if aggregate.function == "any":
+            return holds
+        none_known = apply(">=", number(0), _count(aggregate, known))
+        none_missing = apply(">=", number(0), _count(aggregate, apply("missing", own)))
+        return apply("and", none_missing, apply("or", none_known, holds))
+    return None

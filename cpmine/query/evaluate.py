@@ -1,0 +1,100 @@
+"""Exact evaluation. It defines what an expression means, and settles every close call."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Protocol, cast
+
+from cpmine.query.expressions import (
+    Aggregate,
+    Attribute,
+    Constant,
+    Element,
+    Expression,
+    Operation,
+    Primitive,
+    walk,
+)
+from cpmine.query.values import OPERATORS, Value, as_number, as_truth, equal
+
+
+class Subject(Protocol):
+    """What an expression speaks of. Elements are rows of their set's table."""
+
+    def elements(self, set_name: str) -> Iterable[int]: ...
+
+    def attribute(self, attribute: Attribute, row: int) -> Value: ...
+
+    def primitive(self, primitive: Primitive) -> Value: ...
+
+
+def evaluate(expression: Expression, subject: Subject, rows: Mapping[Element, int]) -> Value:
+    match expression:
+        case Constant():
+            constant: Value = expression.value
+            return constant
+        case Attribute():
+            return subject.attribute(expression, rows[expression.element])
+        case Operation():
+            return _operate(expression, subject, rows)
+        case Aggregate():
+            return _aggregate(expression, subject, rows)
+        case Primitive():
+            return subject.primitive(expression)
+    raise TypeError(f"{expression} has no value")
+
+
+def constant_value(expression: Expression) -> Value:
+    """The value of an expression that speaks of no data and no pattern, else None."""
+    if all(isinstance(part, Constant | Operation) for part in walk(expression)):
+        return evaluate(expression, cast(Subject, None), {})
+    return None
+
+
+def _operate(operation: Operation, subject: Subject, rows: Mapping[Element, int]) -> Value:
+    values = (evaluate(operand, subject, rows) for operand in operation.operands)
+    match operation.operator, operation.operands:
+        case "and", _:
+            return all(map(as_truth, values))
+        case "or", _:
+            return any(map(as_truth, values))
+        case "if", (_, then, otherwise):
+            return evaluate(then if as_truth(next(values)) else otherwise, subject, rows)
+        case "in", (_, Constant(choices)):
+            value = next(values)
+            return any(equal(value, choice) for choice in choices)
+    return OPERATORS[operation.operator](*values)
+
+
+def _aggregate(aggregate: Aggregate, subject: Subject, rows: Mapping[Element, int]) -> Value:
+    values = []
+    for row in subject.elements(aggregate.element.set_name):
+        inner = {**rows, aggregate.element: row}
+        if as_truth(evaluate(aggregate.condition, subject, inner)):
+            values.append(evaluate(aggregate.value, subject, inner))
+    match aggregate.function:
+        case "count":
+            return Fraction(len(values))
+        case "distinct":
+            return Fraction(len(set(values) - {None}))
+        case "any":
+            return any(map(as_truth, values))
+        case "all":
+            return all(map(as_truth, values))
+        case "sum":
+            return _total(values)
+        case "avg":
+            return _mean(values)
+        case "var":
+            mean, times = _mean(values), OPERATORS["*"]
+            squares = _mean([times(value, value) for value in values])
+            return OPERATORS["+"](squares, OPERATORS["negative"](times(mean, mean)))
+    return as_number(reduce(OPERATORS[aggregate.function], values)) if values else None
+
+
+def _total(values: list[Value]) -> Value:
+    return reduce(OPERATORS["+"], values, Fraction(0))
+
+
+def _mean(values: list[Value]) -> Value:
+    return OPERATORS["/"](_total(values), Fraction(len(values)))

@@ -1,0 +1,1 @@
+"""Columns of patterns, `keep` steps and output formats."""

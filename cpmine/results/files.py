@@ -1,0 +1,69 @@
+"""Writing a result file so that a failed run damages nothing."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from types import TracebackType
+
+from cpmine.errors import CpmineError, Place, unknown
+
+FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".gspan": "gspan"}
+
+
+def format_of(path: Path) -> str:
+    if (suffix := path.suffix.lower()) not in FORMAT_OF_SUFFIX:
+        raise CpmineError(unknown("output extension", suffix, FORMAT_OF_SUFFIX), Place(str(path)))
+    return FORMAT_OF_SUFFIX[suffix]
+
+
+class OutputFile:
+    """Collects bytes in a temporary file, which takes the place of `path` only on success."""
+
+    def __init__(self, path: Path, inputs: Iterable[Path]) -> None:
+        self.path = path
+        if path.exists():
+            if not path.is_file() or not os.access(path, os.W_OK):
+                raise CpmineError("this is not a file that can be written.", Place(str(path)))
+            if any(each.exists() and path.samefile(each) for each in inputs):
+                raise CpmineError("the query reads this file. Write elsewhere.", Place(str(path)))
+        self._draft = path.resolve().with_name(f".cpmine-{secrets.token_hex(6)}.tmp")
+
+    def spare_existing_file(self) -> None:
+        """Write beside an existing file rather than over it."""
+        original, attempt = self.path, 0
+        while self.path.exists():
+            attempt += 1
+            self.path = original.with_suffix(
+                f".partial{attempt if attempt > 1 else ''}{original.suffix}"
+            )
+
+    def __enter__(self) -> "OutputFile":
+        try:
+            self.stream = self._draft.open("xb")
+        except OSError as failure:
+            raise self._error(failure) from None
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        try:
+            self.stream.close()
+            if error is None:
+                if self.path.exists():
+                    shutil.copymode(self.path, self._draft)
+                shutil.move(self._draft, self.path.resolve())
+        except OSError as failure:
+            error = failure
+        finally:
+            self._draft.unlink(missing_ok=True)
+        if isinstance(error, OSError):
+            raise self._error(error) from None
+
+    def _error(self, failure: OSError) -> CpmineError:
+        return CpmineError(f"cannot write it: {failure.strerror}.", Place(str(self.path)))
