@@ -26,7 +26,7 @@ class Domain:
     supports: Callable[[], Array] | None = None
     """Set when rows are labels, which may repeat in a set: how many records have each."""
     variants: int = 1
-    """How many consecutive rows stand for one label, and differ by its place in the pattern."""
+    """How many rows stand for one label. As a pattern grows, an element may move to a later one."""
 
 
 class Space(Protocol):

@@ -36,6 +36,8 @@ def derive_trends(compiler: Compiler, ranges: Array, same_cover: bool = False) -
         if operation == program.AGGREGATE:
             column = compiler.columns[left]
             trend = _aggregate_trend(right, of_set[column.set_name], column.values)
+            if _elements_change(column.values, compiler.space.domains[column.set_name].variants):
+                trend = Trend.EITHER
         elif operation == program.CHOOSE:
             trend = _choice_trend(trends[test], ranges[test], trends[left], trends[right])
         else:
@@ -57,6 +59,12 @@ def _unordered(trend: Trend) -> Trend:
 def _scaled(trend: Trend, low: float, high: float) -> Trend:
     """The trend of a value after it is multiplied by something in a range."""
     return trend if low >= 0 else trend.flipped() if high <= 0 else _unordered(trend)
+
+
+def _elements_change(values: Array, variants: int) -> bool:
+    """Whether an element may lose or change its value as it moves on to its next variant."""
+    rows = values.reshape(-1, variants)
+    return bool(np.any(~np.isnan(rows[:, :-1]) & (rows[:, :-1] != rows[:, 1:])))
 
 
 def _aggregate_trend(function: int, of_set: Trend, values: Array) -> Trend:

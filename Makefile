@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: setup demo test long-test benchmark
+
+setup: $(READY)
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m compileall -q cpmine
+	touch $@
+
+demo: $(READY)
+	$(BIN)/cpmine run specs/fragments.yaml --format table
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q
+
+long-test: $(READY)
+	CPMINE_TEST_SCALE=40 $(BIN)/pytest -q tests/test_random_queries.py tests/test_bounds.py
+
+# For example: make benchmark ARGS="--data FOLDER --gaston PATH"
+benchmark: $(READY)
+	$(BIN)/python -m pip install --quiet --editable ".[benchmarks]"
+	$(BIN)/python -m benchmarks $(ARGS)

@@ -1,0 +1,1 @@
+"""Times cpmine beside its peers. Run it as `python -m benchmarks`."""

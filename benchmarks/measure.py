@@ -1,0 +1,54 @@
+"""Running one program and noting its time and memory."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+CPMINE = (sys.executable, "-m", "cpmine")
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    megabytes: float
+    printed: str
+
+    def phase(self, name: str) -> float:
+        """The seconds that `cpmine run --stats` reported for one phase."""
+        return float(self.printed.partition(f"  {name}: ")[2].split()[0])
+
+
+def measure(command: Sequence[str | Path], cores: int | None = None) -> Run:
+    """With `cores`, the program is held to that many, so that it cannot write on another."""
+
+    def pin() -> None:
+        if cores and hasattr(os, "sched_setaffinity"):
+            os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+
+    with tempfile.TemporaryFile("w+") as log:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, stdout=log, stderr=log, preexec_fn=pin)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        log.seek(0)
+        printed = log.read()
+    if process.returncode:
+        raise SystemExit(f"{' '.join(map(str, command))} failed:\n{printed[-2000:]}")
+    return Run(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), printed)
+
+
+def print_row(cells: Iterable[object]) -> None:
+    texts = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print(f"| {' | '.join(texts)} |", flush=True)
+
+
+def print_header(title: str, names: Sequence[str]) -> None:
+    print(f"\n## {title}\n")
+    print_row(names)
+    print("|---" * len(names) + "|")

@@ -1,0 +1,133 @@
+"""Random data and random queries against the oracle. Each language has an entry in CASES."""
+
+from collections import Counter
+from functools import partial
+from unittest import mock
+
+import pytest
+from hypothesis import given, note, settings
+from hypothesis import strategies as st
+
+import cpmine
+from tests.oracle import keep, subgraphs
+from tests.oracle.expressions import value_of
+from tests.random_queries import SCALE, QueryMaker
+from tests.subgraph_cases import SubgraphCase
+
+CASES = [SubgraphCase]
+
+
+def seeded(examples):
+    randoms = given(rng=st.randoms(use_true_random=True))
+    return lambda test: settings(max_examples=examples * SCALE)(randoms(test))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("random")
+
+
+def draw(case_type, rng):
+    case = case_type.draw(rng)
+    patterns = case.patterns()
+    return case, patterns, QueryMaker(rng, case.vocabulary(rng, patterns), patterns).query()
+
+
+def mine(case, query, folder, in_memory=False, **options):
+    note(f"{vars(case)}\n{query}")
+    section, data = case.data(folder, in_memory)
+    result = cpmine.mine({"data": section, "find": case.language, **query}, data, **options)
+    assert result.complete
+    return result
+
+
+def rows(result):
+    return [(each.text, pytest.approx(each.values)) for each in result]
+
+
+def assert_matches_oracle(result, case, patterns, query):
+    steps = query.get("keep", [])
+    expected = {each.key: each for each in keep.solve(patterns, query["where"], steps)}
+    keys = [case.key_of_text(each.text) for each in result]
+    last = steps[-1] if steps else None
+    if isinstance(last, dict):
+        assert len(set(keys)) == len(keys)
+        assert set(keys) <= expected.keys()
+        count = None if last.get("ties") else last.get("top") or last["bottom"]
+        best = sorted(keep.rank(last, each) for each in expected.values())[:count]
+        assert sorted(keep.rank(last, expected[key]) for key in keys) == best
+    else:
+        assert Counter(keys) == Counter(expected.keys())
+    for key, found in zip(keys, result, strict=True):
+        for column, value in found.values.items():
+            exact = value_of(column, expected[key])
+            assert value == (None if exact is None else pytest.approx(float(exact), rel=1e-9))
+
+
+@pytest.mark.parametrize("case_type", CASES)
+@seeded(700)
+def test_results_equal_the_oracle(case_type, folder, rng):
+    case, patterns, query = draw(case_type, rng)
+    assert_matches_oracle(mine(case, query, folder, jobs=1), case, patterns, query)
+
+
+@pytest.mark.parametrize("case_type", CASES)
+@seeded(120)
+def test_pruning_threads_and_input_order_change_nothing(case_type, folder, rng):
+    case, _, query = draw(case_type, rng)
+    expected = [(each.text, each.values) for each in mine(case, query, folder, jobs=1)]
+    assert rows(mine(case, query, folder, push=False)) == expected
+    assert rows(mine(case, query, folder, jobs=4)) == expected
+    assert rows(mine(case.shuffled(rng), query, folder)) == expected
+    assert rows(mine(case.shuffled(rng), query, folder, in_memory=True)) == expected
+
+
+@seeded(120)
+def test_closed_and_maximal_subgraphs_of_larger_graphs(folder, rng):
+    case = SubgraphCase.draw(rng, most_edges=9)
+    patterns = case.patterns()
+    for step in ("closed", "maximal"):
+        query = {"where": [f"support >= {rng.randint(1, 3)}"], "keep": [step]}
+        assert_matches_oracle(mine(case, query, folder), case, patterns, query)
+
+
+@seeded(100)
+def test_graphs_of_over_64_vertices(folder, rng):
+    case = SubgraphCase.draw(rng)
+    query = {"where": ["support >= 1"], "keep": rng.choice([[], ["closed"], ["maximal"]])}
+    if all(len(labels) <= 12 for labels, _ in case.database.graphs.values()):
+        assert_matches_oracle(mine(case.padded(rng), query, folder), case, case.patterns(), query)
+
+
+@seeded(100)
+def test_full_buffers_and_constant_splitting_lose_nothing(folder, rng):
+    from cpmine.backends.native.subgraphs import search
+
+    case, patterns, query = draw(SubgraphCase, rng)
+    tiny = partial(search.Room, words=8, streams=1, candidates=1, hits=1, patterns=1)
+    with mock.patch.object(search, "Room", tiny):
+        result = mine(case, query, folder, jobs=3)
+    assert_matches_oracle(result, case, patterns, query)
+    assert [each.text for each in result] == [each.text for each in mine(case, query, folder)]
+
+
+@seeded(60)
+def test_covers_and_occurrences_are_in_the_users_ids(folder, rng):
+    case = SubgraphCase.draw(rng).shuffled(rng)
+    expected = {each.key: each for each in case.patterns()}
+    result = mine(case, {"show": ["cover"]}, folder, in_memory=rng.random() < 0.5)
+    assert len(result) == len(expected)
+    for found in result:
+        pattern = expected[case.key_of_text(found.text)]
+        in_order = [graph for graph in case.database.graphs if graph in pattern.evidence]
+        assert found["cover"] == found.cover == in_order
+        labels, edges, directed = subgraphs.read_text(found.text)
+        places = []
+        for each in found.occurrences():
+            ends = [(each.vertices[tail], each.vertices[head]) for tail, head, _ in edges]
+            assert list(each.edges) == ends
+            own_labels = case.database.graphs[each.graph][0]
+            assert {v: own_labels[image] for v, image in enumerate(each.vertices)} == labels
+            mapped = [(*pair, edge[2]) for pair, edge in zip(ends, edges, strict=True)]
+            places.append((each.graph, subgraphs.edge_set(mapped, directed)))
+        assert Counter(places) == Counter(pattern.occurrences)
