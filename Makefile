@@ -22,7 +22,7 @@ test: $(READY)
 	$(BIN)/pytest -q
 
 long-test: $(READY)
-	CPMINE_TEST_SCALE=40 $(BIN)/pytest -q tests/test_random_queries.py tests/test_bounds.py
+	CPMINE_TEST_SCALE=40 $(BIN)/pytest -q tests/test_random_queries.py
 
 # For example: make benchmark ARGS="--data FOLDER --gaston PATH"
 benchmark: $(READY)

@@ -54,12 +54,22 @@ class Bench:
         data = str((self.data / f"{name}.gspan").resolve())
         keys = {"data": data, "find": "subgraph", "where": where, "keep": keep}
         query.write_text(json.dumps(keys | {"show": ["size", "support"]}))
-        command = [*CPMINE, "run", query, "-o", output, "--jobs", str(cores), "--stats", *flags]
+        command = [
+            *CPMINE,
+            "run",
+            str(query),
+            "-o",
+            str(output),
+            "--jobs",
+            str(cores),
+            "--stats",
+            *flags,
+        ]
         return self.typical(lambda: _into_new_file(command, output, cores))
 
     def peer(self, command: Sequence[str], name: str, support: int) -> Run:
         output = self.scratch / "peer.txt"
-        arguments = [*command, str(support), self.data / f"{name}.gspan", output]
+        arguments = [*command, str(support), str(self.data / f"{name}.gspan"), str(output)]
         return self.typical(lambda: _into_new_file(arguments, output, 1))
 
     def our_supports(self) -> Counter[int]:
@@ -96,7 +106,8 @@ def compare_with_peers(
             run, theirs = bench.peer(command, name, support), bench.their_supports()
             answers = "agree"
             if ours != theirs:
-                answers = f"DIFFER: {(ours - theirs).total()} only ours, {(theirs - ours).total()} only theirs"
+                extra, lacking = (ours - theirs).total(), (theirs - ours).total()
+                answers = f"DIFFER: {extra} only ours, {lacking} only theirs"
             ratios[peer].append(pair := (run.seconds / whole.seconds, run.seconds / search))
             times = run.seconds, whole.seconds, pair[0], search, pair[1]
             memory = round(run.megabytes), round(whole.megabytes)

@@ -80,7 +80,7 @@ def encode(values: Sequence[Hashable]) -> Coded:
 def distinct(keys: Integers) -> Integers:
     """The different keys in order. On large arrays this is several times faster than unique."""
     ordered = np.sort(keys)
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
 
 
 def count_graphs(classes: Integers, graphs: Integers, class_count: int) -> Integers:

@@ -12,7 +12,8 @@ from cpmine.jit import Array, inlined, kernel, record
 
 _NEWLINE, _SPACE = b"\n "
 _GRAPH, _VERTEX, _EDGE, _HASH, _PERCENT = b"tve#%"
-_FINE, _STRANGE_LINE, _OUTSIDE_GRAPH, _NO_ID, _REPEATED_VERTEX, _UNKNOWN_VERTEX = range(6)
+_FINE, _TOO_MANY_WORDS = range(2)
+_STRANGE_LINE, _OUTSIDE_GRAPH, _NO_ID, _REPEATED_VERTEX, _UNKNOWN_VERTEX = range(2, 7)
 _CAUSES = {
     _STRANGE_LINE: "a line of gSpan text starts with t, v or e, then a space.",
     _OUTSIDE_GRAPH: "this comes before any graph. Start one with a line like `t # 0`.",
@@ -24,6 +25,7 @@ _CAUSES = {
 # A different stretch of the text. `vertex` is 1 more than the last vertex that had it as its id.
 _WORD = record(start="i8", length="i4", vertex="i4")
 _PROGRESS = record(position="i8", words="i8", graphs="i8", vertices="i8", edges="i8")
+# A graph, with the stretch of the text that is its id.
 _HEADER = record(start="i8", end="i8", first_vertex="i8")
 
 
@@ -42,18 +44,25 @@ class _Scan(NamedTuple):
 
 
 def read_gspan(path: Path, directed: bool) -> GraphDatabase:
+    parsed = _parse(path)
+    return assemble(directed, parsed[0], Table(str(path), len(parsed[0])), *parsed[1:])
+
+
+def _parse(path: Path) -> tuple[list[str], Array, Coded, Coded, tuple[Array, Array], Coded]:
     text = (read_text(path) + "\n").encode()
     lines = text.count(b"\n")
-    # Memory that is never touched costs nothing, so everything has room for the worst case.
-    scan = _Scan(
-        np.frombuffer(text, np.uint8),
-        np.zeros(1, _PROGRESS),
-        np.zeros(4 << lines.bit_length(), np.int32),
-        np.empty(2 * lines + 2, _WORD),
-        np.empty(lines, _HEADER),
-        *(np.empty(lines, np.int32) for _ in range(5)),
-    )
-    fault = _scan_lines(scan)
+    fault, slots = _TOO_MANY_WORDS, 1 << 12
+    while fault == _TOO_MANY_WORDS:
+        slots <<= 4
+        scan = _Scan(
+            np.frombuffer(text, np.uint8),
+            np.zeros(1, _PROGRESS),
+            np.zeros(slots, np.int32),
+            np.empty(slots // 2, _WORD),
+            np.empty(lines, _HEADER),
+            *(np.empty(lines, np.int32) for _ in range(5)),
+        )
+        fault = _scan_lines(scan)
     position, words, graphs, vertices, edges = scan.progress[0].tolist()
     if fault != _FINE:
         start = text.rfind(b"\n", 0, position) + 1
@@ -62,14 +71,11 @@ def read_gspan(path: Path, directed: bool) -> GraphDatabase:
     names = [text[start : start + size].decode() for start, size, _ in scan.words[:words].tolist()]
     headers = scan.headers[:graphs]
     sizes = np.diff(headers["first_vertex"], append=vertices)
-    written = [text[start:end].lstrip(b"# \t").split()[:1] for start, end, _ in headers.tolist()]
+    ids = [text[start:end].decode() for start, end, _ in headers.tolist()]
     # `t # -1` marks the end of a file.
-    real = [row for row, each in enumerate(written) if each != [b"-1"] or sizes[row]]
-    ids = [written[row][0].decode() if written[row] else str(row) for row in real]
-    return assemble(
-        directed,
-        ids,
-        Table(str(path), len(ids)),
+    real = [row for row, each in enumerate(ids) if each != "-1" or sizes[row]]
+    return (
+        [ids[row] or str(row) for row in real],
         sizes[real],
         Coded(scan.vertex_ids[:vertices], names),
         Coded(scan.vertex_labels[:vertices], names),
@@ -119,6 +125,8 @@ def _scan_lines(scan: _Scan) -> int:
     position, first_vertex = 0, 0
     while position < len(text):
         progress.position = position = _skip_blanks(text, position)
+        if progress.words + 3 > len(scan.words):
+            return _TOO_MANY_WORDS
         tag = text[position]
         if tag in (_VERTEX, _EDGE):
             if text[position + 1] > _SPACE:
@@ -145,16 +153,19 @@ def _scan_lines(scan: _Scan) -> int:
             else:
                 scan.edge_labels[progress.edges] = label
                 progress.edges += 1
-        else:
-            start = position + 1
-            while text[position] != _NEWLINE:
+        elif tag == _GRAPH and (text[position + 1] <= _SPACE or text[position + 1] == _HASH):
+            position = _skip_blanks(text, position + 1)
+            position = _skip_blanks(text, position + (text[position] == _HASH))
+            header = scan.headers[progress.graphs]
+            header.start = position
+            while text[position] > _SPACE:
                 position += 1
-            if tag == _GRAPH and (text[start] <= _SPACE or text[start] == _HASH):
-                header = scan.headers[progress.graphs]
-                header.start, header.end = start, position
-                header.first_vertex = first_vertex = progress.vertices
-                progress.graphs += 1
-            elif tag != _NEWLINE and tag != _HASH and tag != _PERCENT:
-                return _STRANGE_LINE
+            header.end = position
+            header.first_vertex = first_vertex = progress.vertices
+            progress.graphs += 1
+        elif tag not in (_NEWLINE, _HASH, _PERCENT):
+            return _STRANGE_LINE
+        while text[position] != _NEWLINE:
+            position += 1
         position += 1
     return _FINE

@@ -17,6 +17,8 @@ try:
 except ImportError:
     raise CpmineError("molecules need RDKit. Install it with: pip install rdkit") from None
 
+__all__ = ["Chem", "Labelling", "parse_smiles", "rdBase"]
+
 _ATOM_GETTERS = {
     "element": Chem.Atom.GetSymbol,
     "charge": Chem.Atom.GetFormalCharge,

@@ -3,6 +3,7 @@
 import io
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,7 @@ def _line_numbers(path: Path) -> list[int]:
     return [number for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
 
 
-def _refuse(path: Path, bad_rows: np.ndarray, cause: str) -> None:
+def _refuse(path: Path, bad_rows: Any, cause: str) -> None:
     if bad_rows.any():
         raise DataError(cause, Place(str(path), _line_numbers(path)[int(bad_rows.argmax())]))
 

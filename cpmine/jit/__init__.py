@@ -17,13 +17,16 @@ import numpy as np
 import platformdirs
 from numba.core import event
 
-from cpmine.jit.buffers import as_buffers, copy_items
-
-__all__ = ["Array", "Record", "copy_items", "inlined", "kernel", "record", "subroutine"]
+from cpmine.jit.buffers import as_buffers
+from cpmine.jit.buffers import copy_items as copy_items
 
 Array = Any
 Record = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# A function is compiled anew for each integer width and each literal that it is called with.
+int64 = cast(Callable[[Any], int], np.int64)
+boolean = cast(Callable[[Any], bool], np.bool_)
 
 # Reference counting makes calls that pass arrays ten times slower.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -89,7 +92,12 @@ def _announce_compilation() -> None:
             "set CPMINE_CACHE to a folder that is."
         )
     else:
-        _log.warning("Compiling the kernels. This takes about half a minute and happens once.")
+        _log.warning("Compiling the kernels. This happens once and takes up to half a minute.")
+
+
+def has_compiled() -> bool:
+    """Whether this process had to compile a kernel that later ones will find in the cache."""
+    return _announce_compilation.cache_info().currsize > 0 and _cache_folder() is not None
 
 
 class _CompilationListener(event.Listener):  # type: ignore[misc]

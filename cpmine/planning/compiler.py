@@ -206,10 +206,10 @@ def _present(value: Value) -> Value:
     return None if isinstance(value, tuple) else value
 
 
-def _summable(value: Value) -> Value:
+def _summable(value: Value) -> Any:
     if isinstance(value, tuple):
         return None
-    given = as_number(value)
+    given: Any = as_number(value)
     if given is None:
         cause = "there is no value to aggregate (leave such rows out with `not missing(...)`)"
         raise UnusableValueError(None, cause)
@@ -235,7 +235,7 @@ def _make_column(set_name: str, values: list[Any], distinct: bool) -> Column:
 
 def _fill_pool(pool: Any, values: Array, repeats: bool) -> None:
     present = values[~np.isnan(values)]
-    totals = {
+    totals: dict[str, float] = {
         "offered": len(present),
         "skipped": len(values) - len(present),
         "gain": present[present > 0].sum(),

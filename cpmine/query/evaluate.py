@@ -93,7 +93,7 @@ def _aggregate(aggregate: Aggregate, subject: Subject, rows: Mapping[Element, in
 
 
 def _total(values: list[Value]) -> Value:
-    return reduce(OPERATORS["+"], values, Fraction(0))
+    return reduce(OPERATORS["+"], [Fraction(0), *values])
 
 
 def _mean(values: list[Value]) -> Value:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from cpmine.errors import QueryError, quoted, unknown
+from cpmine.errors import Place, QueryError, quoted, unknown
 from cpmine.languages.vocabulary import Language
 from cpmine.query.definitions import Definition, built_in_definitions
 from cpmine.query.expressions import (
@@ -40,6 +40,7 @@ class Scope:
     names: Mapping[str, "Element | Argument"] = field(default_factory=dict)
     callers: tuple[Definition, ...] = ()
     """The definitions being expanded; `source` is the body of the last."""
+    called_at: Place | None = None
     row: Element | None = None
     """The element whose attributes are bare names, as in `data.where`."""
 
@@ -49,7 +50,11 @@ class Scope:
         return bool(self.callers) and self.callers[-1].built_in
 
     def error(self, cause: str, part: ast.expr) -> QueryError:
-        return self.source.error(cause, part)
+        return QueryError(cause, self.locate(part))
+
+    def locate(self, part: ast.expr) -> Place:
+        """Inside a built-in definition, the place that helps is where the user called it."""
+        return self.called_at if self.built_in and self.called_at else self.source.locate(part)
 
 
 @dataclass(frozen=True)
@@ -127,7 +132,7 @@ class Resolver:
                 return self._name(tree, scope)
             case ast.Attribute():
                 element = self._element(tree.value, scope)
-                return Attribute(element, tree.attr, scope.source.locate(tree))
+                return Attribute(element, tree.attr, scope.locate(tree))
             case ast.List(items) | ast.Tuple(items) | ast.Set(items):
                 return Constant(tuple(self._constant(item, scope).value for item in items))
             case ast.UnaryOp(ast.Not(), operand):
@@ -213,7 +218,7 @@ class Resolver:
         if name in _CONSTANTS:
             return _CONSTANTS[name]
         if scope.row and name != "dataset":
-            return Attribute(scope.row, name, scope.source.locate(tree))
+            return Attribute(scope.row, name, scope.locate(tree))
         if name in language.sets or name in language.listings:
             return Listing(name)
         if name in language.primitives:
@@ -233,7 +238,7 @@ class Resolver:
             raise scope.error(f"{definition.name} is defined by itself: {circle}.", tree)
         given = (Argument(argument, scope) for argument in arguments)
         names = dict(zip(definition.parameters, given, strict=True))
-        inner = Scope(definition.body, names, (*scope.callers, definition))
+        inner = Scope(definition.body, names, (*scope.callers, definition), scope.locate(tree))
         return self._resolve(definition.body.tree, inner)
 
     def _primitive(
@@ -242,7 +247,7 @@ class Resolver:
         info, argument = self._language.primitives[name], None
         if len(arguments) != (info.read_argument is not None):
             raise scope.error(f"this must be written as {info.signature(name)}.", tree)
-        place = scope.source.locate(arguments[0] if arguments else tree)
+        place = scope.locate(arguments[0] if arguments else tree)
         if info.read_argument:
             if not isinstance(given := self._resolve(arguments[0], scope), Constant):
                 raise QueryError(f"{name} takes a constant.", place)
@@ -303,7 +308,7 @@ class Resolver:
                 return apply("and", defined, apply("not", test)) if negated else test
             case Listing(name) if name in self._language.sets:
                 element = Element(name, self._generators)
-                key = Attribute(element, self._language.sets[name].key, scope.source.locate(right))
+                key = Attribute(element, self._language.sets[name].key, scope.locate(right))
                 found = Aggregate("any", element, apply("==", key, self._value(left, scope)), TRUE)
                 return apply("not", found) if negated else found
         raise scope.error('`in` takes a list, such as ["C", "N"], or a set.', right)
@@ -328,7 +333,7 @@ class Resolver:
             text = self._resolve(arguments[0], scope)
             if not isinstance(text, Constant) or not isinstance(text.value, str):
                 raise scope.error(f"{name} takes text in quotes.", arguments[0])
-            return Constant(language.literals[name](text.value, scope.source.locate(arguments[0])))
+            return Constant(language.literals[name](text.value, scope.locate(arguments[0])))
         if name in ("min", "max") and len(arguments) > 1:
             return apply(name, *(self._number(argument, scope) for argument in arguments))
         if name in AGGREGATES:

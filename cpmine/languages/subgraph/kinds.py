@@ -28,7 +28,7 @@ class Kinds:
     of_edge: Array
     """Each edge of the database, seen from its source."""
 
-    def by_description(self) -> dict[tuple[int, int, int, bool, bool], int]:
+    def by_description(self) -> dict[tuple[int, ...], int]:
         """Look a kind up by its source label, target label, edge label, `against` and `loop`."""
         described = self.table[["source_label", "target_label", "edge_label", "against", "loop"]]
         used = np.flatnonzero(self.table["reverse"][self.table["reverse"]] == np.arange(len(self)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpmine.data.graphs import GraphDatabase
-from cpmine.jit import Array, kernel
+from cpmine.jit import Array, int64, kernel
 from cpmine.languages.subgraph.kinds import Kinds
 from cpmine.languages.subgraph.matching import new_match, next_match, start_match
 from cpmine.languages.subgraph.shape import Shape, link_arc, new_shape, pop_step, push_step
@@ -100,25 +100,25 @@ def find_dominated(
 @kernel
 def _link_edges(shape: Shape, table: Array, sources: Array, targets: Array, kinds: Array) -> None:
     for edge in range(len(kinds) - 1, -1, -1):
-        source, target, kind = np.int64(sources[edge]), np.int64(targets[edge]), kinds[edge]
-        link_arc(shape, 2 * edge, source, target, np.int64(kind))
+        source, target, kind = int64(sources[edge]), int64(targets[edge]), kinds[edge]
+        link_arc(shape, 2 * edge, source, target, int64(kind))
         if source != target:
-            link_arc(shape, 2 * edge + 1, target, source, np.int64(table[kind].reverse))
+            link_arc(shape, 2 * edge + 1, target, source, int64(table[kind].reverse))
 
 
 @kernel
 def _mark_holders(host: Shape, starts: Array, match: Array, code: Array, holds: Array) -> None:
-    start = np.int64(0)
+    start = int64(0)
     start_match(match, code, start, len(code))
     for graph in range(len(holds)):
         match[0].image = -1
-        first, end = np.int64(starts[graph]), np.int64(starts[graph + 1])
+        first, end = int64(starts[graph]), int64(starts[graph + 1])
         holds[graph] = next_match(match, code, start, len(code), host, first, end)
 
 
 @kernel
 def _advance(host: Shape, match: Array, code: Array, first: int, end: int, fresh: bool) -> bool:
-    start = np.int64(0)
+    start = int64(0)
     if fresh:
         start_match(match, code, start, len(code))
     return next_match(match, code, start, len(code), host, first, end)
@@ -167,7 +167,7 @@ def _compare(
                 push_step(shape, kinds, edge, rivals.steps[starts[large] + edge])
             start_match(match, rivals.steps, starts[small], small_size)
             found = next_match(
-                match, rivals.steps, starts[small], small_size, shape, np.int64(0), size + 1
+                match, rivals.steps, starts[small], small_size, shape, int64(0), size + 1
             )
             for edge in range(size - 1, -1, -1):
                 pop_step(shape, edge)

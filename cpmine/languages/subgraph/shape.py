@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpmine.jit import Array, inlined, record
+from cpmine.jit import Array, inlined, int64, record
 from cpmine.languages.subgraph.steps import is_forward, unpack
 
 NONE = -1
@@ -49,7 +49,7 @@ def push_step(shape: Shape, kinds: Array, edge: int, step: int) -> None:
         shape.vertices[target].edge = edge
     link_arc(shape, 2 * edge, source, target, kind)
     if source != target:
-        link_arc(shape, 2 * edge + 1, target, source, np.int64(kinds[kind].reverse))
+        link_arc(shape, 2 * edge + 1, target, source, int64(kinds[kind].reverse))
 
 
 @inlined

@@ -197,7 +197,7 @@ class SubgraphSpace:
         if primitive.name == "contains":
             return lookup.contains(code, np.array(primitive.argument), self.kinds)
         if primitive.name == "cycles":
-            return Fraction(len(code) - np.count_nonzero(is_forward(code)))
+            return Fraction(len(code) - int(np.count_nonzero(is_forward(code))))
         ends = Counter(end for step in code.tolist() for end in set(unpack(step)[:2]))
         return Fraction(max(ends.values()))
 

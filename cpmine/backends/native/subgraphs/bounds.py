@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from cpmine.backends.native.subgraphs.state import Store
-from cpmine.jit import Array, Record, inlined, record, subroutine
+from cpmine.jit import Array, Record, inlined, int64, record, subroutine
 from cpmine.languages.subgraph import SUBGRAPH
 from cpmine.languages.subgraph.matching import next_match, start_match
 from cpmine.languages.subgraph.shape import Shape
@@ -57,7 +55,7 @@ def _measure_primitive(
         for vertex in range(vertex_count):
             value = max(value, shape.vertices[vertex].degree)
     elif primitive.size <= size:
-        match, cores, first = gauges.match, gauges.cores, np.int64(0)
+        match, cores, first = gauges.match, gauges.cores, int64(0)
         start_match(match, cores, primitive.start, primitive.size)
         value += next_match(
             match, cores, primitive.start, primitive.size, shape, first, vertex_count

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cpmine.backends.native.subgraphs.state import RUNNING
-from cpmine.jit import Array, Record, inlined, record, subroutine
+from cpmine.jit import Array, Record, inlined, int64, record, subroutine
 from cpmine.languages.subgraph.shape import NONE, Shape, pop_step, push_step
 from cpmine.languages.subgraph.steps import backward_step, forward_step, is_forward, unpack
 
@@ -42,10 +42,10 @@ def _beaten_position(shape: Shape, walk: Array, control: Record, size: int, root
         while number != NONE:
             arc = shape.arcs[number]
             if not walk[number >> 1].walked:
-                seen = walk[arc.target].preimage + 0
-                step = forward_step(source, last + 1, arc.kind + 0)
+                seen = int64(walk[arc.target].preimage)
+                step = forward_step(source, last + 1, int64(arc.kind))
                 if seen != NONE:
-                    step = backward_step(source, seen, arc.kind + 0)
+                    step = backward_step(source, seen, int64(arc.kind))
                 if step < wanted:
                     return position
                 if step == wanted and position + 1 < size:

@@ -15,7 +15,7 @@ from cpmine.backends.native.subgraphs.embeddings import (
 from cpmine.backends.native.subgraphs.extensions import count, discover, position_of, reserve_hits
 from cpmine.backends.native.subgraphs.index import Index
 from cpmine.backends.native.subgraphs.state import Frontier, Store
-from cpmine.jit import Array, Record, inlined, subroutine
+from cpmine.jit import Array, Record, inlined, int64, subroutine
 from cpmine.languages.subgraph.shape import NONE, Shape, has_edge
 from cpmine.languages.subgraph.steps import backward_step, forward_step, is_forward, unpack
 
@@ -43,7 +43,7 @@ def has_extension(
         if frontier.candidates[slot].support >= floor:
             return True
     for source in range(level.vertex_count):
-        end = discover(index, store, frontier, shape, source, np.int64(0), floor, first)
+        end = discover(index, store, frontier, shape, source, int64(0), floor, first)
         for slot in range(first, end):
             candidate = frontier.candidates[slot]
             if is_forward(candidate.step) and not may_add_vertex:
@@ -75,12 +75,12 @@ def _is_out_of_reach(
         entry = base + flood.queue[done]
         done += 1
         for number in range(index.vertices[entry].first_arc, index.vertices[entry + 1].first_arc):
-            kind, target = index.arcs[number].kind, np.int64(index.arcs[number].target)
+            kind, target = index.arcs[number].kind, int64(index.arcs[number].target)
             if kind < control.root_kind or flood.stamps[target] == control.stamp:
                 continue
             seen = preimage(store, row, level.vertex_count, target)
             if seen != NONE:
-                way_in = forward_step(seen, level.vertex_count, index.kinds[kind].reverse + 0)
+                way_in = forward_step(seen, level.vertex_count, int64(index.kinds[kind].reverse))
                 if _is_candidate(frontier, level, way_in):
                     return False
             elif queued == len(flood.queue):
@@ -100,7 +100,7 @@ def _always_stays_open(
     source, _, _ = unpack(step)
     for number in range(store.levels[depth].first_stream, store.levels[depth].end_stream):
         stream = store.streams[number]
-        row = np.int64(START)
+        row = int64(START)
         while True:
             row = next_row(index, store, depth, stream, row)
             if row <= END:
@@ -110,9 +110,9 @@ def _always_stays_open(
                 arc = next_arc(index, store, stream, row, step, arc, end)
                 if arc == end:
                     return False
-                target = np.int64(index.arcs[arc].target)
+                target = int64(index.arcs[arc].target)
                 if not far_end_too or _is_out_of_reach(
-                    index, store, frontier, flood, stream.base + 0, row, target
+                    index, store, frontier, flood, int64(stream.base), row, target
                 ):
                     break
                 arc += 1
@@ -130,7 +130,7 @@ def no_descendant_is_closed(
     """
     level = store.levels[store.control[0].depth]
     stream = store.streams[level.first_stream]
-    row = stream.head + 0
+    row = int64(stream.head)
     if row <= END:
         return False
     for source in range(level.vertex_count):
@@ -138,8 +138,8 @@ def no_descendant_is_closed(
         if end - arc == shape.vertices[source].degree:
             continue
         for number in range(arc, end):
-            kind = index.arcs[number].kind + 0
-            seen = preimage(store, row, level.vertex_count, np.int64(index.arcs[number].target))
+            kind = int64(index.arcs[number].kind)
+            seen = preimage(store, row, level.vertex_count, int64(index.arcs[number].target))
             step = forward_step(source, level.vertex_count, kind)
             if seen != NONE:
                 if seen > source or has_edge(shape, source, seen, kind):

@@ -6,8 +6,6 @@ turn have to be produced. Embeddings that differ only in which of several like l
 produced once: swapping those leaves is a symmetry of the graph.
 """
 
-import numpy as np
-
 from cpmine.backends.native.subgraphs.index import Index
 from cpmine.backends.native.subgraphs.state import (
     ROWS_FULL,
@@ -16,7 +14,7 @@ from cpmine.backends.native.subgraphs.state import (
     Frontier,
     Store,
 )
-from cpmine.jit import Record, inlined, subroutine
+from cpmine.jit import Record, inlined, int64, subroutine
 from cpmine.languages.subgraph.shape import NONE
 from cpmine.languages.subgraph.steps import is_forward, unpack
 
@@ -32,7 +30,7 @@ def _image_slot(store: Store, row: int, vertex: int) -> int:
 
 @inlined
 def image(store: Store, row: int, vertex: int) -> int:
-    return np.int64(store.images[_image_slot(store, row, vertex)])  # type: ignore[return-value]
+    return int64(store.images[_image_slot(store, row, vertex)])
 
 
 @inlined
@@ -55,7 +53,7 @@ def next_arc(
     if is_forward(step):
         used = store.words[row]
         while arc < end:
-            vertex = np.int64(index.arcs[arc].target)
+            vertex = int64(index.arcs[arc].target)
             free = used >> (vertex & 63) & 1 == 0
             if (index.arcs[arc].kind == kind) & (free | stream.wide) and (
                 free or preimage(store, row, target, vertex) == NONE
@@ -73,7 +71,7 @@ def next_arc(
 def arcs_of(index: Index, store: Store, stream: Record, row: int, vertex: int) -> tuple[int, int]:
     """The range of arcs that leave the image of a pattern vertex."""
     entry = stream.base + image(store, row, vertex)
-    return index.vertices[entry].first_arc + 0, index.vertices[entry + 1].first_arc + 0
+    return int64(index.vertices[entry].first_arc), int64(index.vertices[entry + 1].first_arc)
 
 
 @inlined
@@ -86,7 +84,7 @@ def _link(store: Store, stream: Record, row: int) -> None:
 
 @inlined
 def _following(store: Store, stream: Record, row: int) -> int:
-    return int((stream.head if row == START else store.links[2 * row + 2]) + 0)
+    return int64(stream.head if row == START else store.links[2 * row + 2])
 
 
 @inlined
@@ -138,7 +136,7 @@ def _extend_row(index: Index, store: Store, level: Record, stream: Record, row: 
         leaf = index.arcs[arc].leaf
         if not (leaf and took_leaf):
             took_leaf |= leaf
-            last = np.int64(index.arcs[arc].target)
+            last = int64(index.arcs[arc].target)
             if not is_forward(step):
                 last = image(store, row, source)
             extended = _append_row(store, level, stream, row, last)
@@ -151,7 +149,7 @@ def _produce(index: Index, store: Store, depth: int, stream: Record) -> None:
     wanted_depth = depth
     while store.control[0].status == RUNNING:
         parent = store.streams[stream.parent]
-        row = _following(store, parent, stream.cursor + 0)
+        row = _following(store, parent, int64(stream.cursor))
         if row == PENDING:
             stream = parent
             depth -= 1
@@ -181,7 +179,7 @@ def find_witness(index: Index, store: Store, depth: int, stream: Record, step: i
     """The row before the first that can take a step, or NONE."""
     source, _, kind = unpack(step)
     bit = index.kind_bits[kind]
-    before = np.int64(START)
+    before = int64(START)
     while True:
         row = next_row(index, store, depth, stream, before)
         if row <= END:
@@ -231,7 +229,7 @@ def start_root(index: Index, store: Store) -> None:
             stream.wide = graph.vertex_count > 64
             stream.parent, stream.child, stream.tail = NONE, 0, START
         previous = vertex
-        if not _append_row(store, level, stream, np.int64(START), vertex - graph.base):
+        if not _append_row(store, level, stream, int64(START), vertex - graph.base):
             return
         _link(store, stream, END)
 

@@ -5,8 +5,6 @@ may still occur. A step that leaves the newest vertex is discovered: if `slack` 
 it must show in one of the first `slack + 1`. Either kind is dropped at the miss that rules it out.
 """
 
-import numpy as np
-
 from cpmine.backends.native.subgraphs.canonical import BEATEN_FOR_GOOD, CANONICAL, judge_step
 from cpmine.backends.native.subgraphs.embeddings import (
     END,
@@ -25,7 +23,7 @@ from cpmine.backends.native.subgraphs.state import (
     Frontier,
     Store,
 )
-from cpmine.jit import Array, Record, inlined, subroutine
+from cpmine.jit import Array, Record, inlined, int64, subroutine
 from cpmine.languages.subgraph.shape import NONE, Shape, has_edge
 from cpmine.languages.subgraph.steps import backward_step, forward_step, is_forward, unpack
 
@@ -71,32 +69,32 @@ def discover(
     level, candidates = store.levels[depth], frontier.candidates
     parent, parent_kind = source, NONE
     if source > 0:
-        parent = shape.vertices[source].parent + 0
+        parent = int64(shape.vertices[source].parent)
         parent_kind = shape.arcs[2 * shape.vertices[source].edge + 1].kind
     end, sighting_count = first, 0
     for number in range(level.first_stream, level.end_stream - floor + 1):
         stream = store.streams[number]
         first_sighting = sighting_count
-        before = np.int64(START)
+        before = int64(START)
         row = next_row(index, store, depth, stream, before)
         while row > END and control.status == RUNNING:
             arc, end_arc = arcs_of(index, store, stream, row, source)
             parent_image = image(store, row, parent)
             for position in range(arc, end_arc):
-                kind, target = index.arcs[position].kind + 0, np.int64(index.arcs[position].target)
+                kind, target = int64(index.arcs[position].kind), int64(index.arcs[position].target)
                 if (kind < least_kind) | (target == parent_image) & (kind == parent_kind):
                     continue
                 seen = preimage(store, row, level.vertex_count, target)
                 if seen == NONE:
                     step = forward_step(source, level.vertex_count, kind)
-                    slot = frontier.candidate_of_kind[kind] + 0
+                    slot = int64(frontier.candidate_of_kind[kind])
                     if slot == NONE:
                         slot = frontier.candidate_of_kind[kind] = end
                 else:
                     step = backward_step(source, seen, kind)
                     slot = position_of(candidates, first, end, step)
                 if slot == end:
-                    end = _add_candidate(store, frontier, end, step, np.int64(NONE))
+                    end = _add_candidate(store, frontier, end, step, int64(NONE))
                     if slot == end:
                         return first
                 candidate = candidates[slot]
@@ -133,7 +131,7 @@ def reserve_hits(store: Store, frontier: Frontier, level: Record, candidate: Rec
 def _list_shared_graphs(store: Store, frontier: Frontier, level: Record, candidate: Record) -> int:
     """Write, as its hits, the streams whose parents hold an inherited step. Return how many."""
     original = frontier.candidates[candidate.inherited]
-    end = candidate.first_hit + 0
+    end = int64(candidate.first_hit)
     for number in range(original.first_hit, original.first_hit + original.support):
         parent = frontier.hits[number].stream
         child = store.streams[parent].child
@@ -194,7 +192,7 @@ def _may_close_cycle(kinds: Array, candidates: Array, above: Record, step: int) 
     source, target, kind = unpack(step)
     if is_forward(step) or source == target:
         return True
-    sibling = forward_step(target, source, kinds[kind].reverse + 0)
+    sibling = forward_step(target, source, int64(kinds[kind].reverse))
     end = above.end_candidate
     return bool(position_of(candidates, above.next_child + 1, end, sibling) < end)
 
@@ -215,7 +213,7 @@ def _gather(
             if _may_close_cycle(index.kinds, candidates, above, step):
                 candidates[end] = candidates[slot]
                 end += may_add_vertex or not is_forward(step)
-        if _add_candidate(store, frontier, end, level.step, np.int64(NONE)) > end:
+        if _add_candidate(store, frontier, end, level.step, int64(NONE)) > end:
             _sort_by_step(candidates, first, end)
     if control.depth > 0:
         # Steps before the one just taken would make a smaller code if they were taken later.

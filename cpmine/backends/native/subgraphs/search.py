@@ -10,7 +10,7 @@ from cpmine.backends.native.subgraphs.index import build_index
 from cpmine.backends.native.subgraphs.worker import Demands, Room, SubgraphWorker, Subtrees
 from cpmine.backends.statistics import Statistics
 from cpmine.data.graphs import count_graphs
-from cpmine.jit import Array
+from cpmine.jit import Array, has_compiled
 from cpmine.languages.subgraph.space import SubgraphSpace
 from cpmine.languages.subgraph.steps import backward_step, forward_step
 from cpmine.planning.plan import Plan, floor_under_bar
@@ -31,6 +31,10 @@ class SubgraphSearch:
         ]
         # Compiling here rather than in a thread keeps Ctrl-C working meanwhile.
         self._workers[0].load_kernel()
+        if has_compiled():
+            from cpmine.languages.subgraph.rehearsal import rehearse
+
+            rehearse()
 
     @property
     def visited(self) -> int:

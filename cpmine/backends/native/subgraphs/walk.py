@@ -2,15 +2,13 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from cpmine.backends.native.subgraphs.bounds import Gauges, bound_level
 from cpmine.backends.native.subgraphs.closure import Flood, has_extension, no_descendant_is_closed
 from cpmine.backends.native.subgraphs.embeddings import start_level, start_root
 from cpmine.backends.native.subgraphs.extensions import find_children
 from cpmine.backends.native.subgraphs.index import Index
 from cpmine.backends.native.subgraphs.state import RUNNING, Frontier, Store
-from cpmine.jit import Array, Record, copy_items, inlined, kernel, record
+from cpmine.jit import Array, Record, boolean, copy_items, inlined, kernel, record
 from cpmine.languages.subgraph.shape import Shape, pop_step, push_step
 from cpmine.languages.subgraph.steps import comes_after
 from cpmine.planning.program import FALSE, UNSURE, Program, judge_pattern, may_hold, read_measure
@@ -46,7 +44,7 @@ class Output(NamedTuple):
 
 
 class Search(NamedTuple):
-    index: Index
+    data: Index
     store: Store
     frontier: Frontier
     shape: Shape
@@ -108,44 +106,39 @@ def _is_full(output: Output, rules: Record, graph_count: int) -> bool:
 
 
 @inlined
-def _open_level(search: Search) -> None:
-    """Judge the current pattern and list its children. If the run halts, nothing is kept."""
-    index, store, frontier, shape, program = (
-        search.index, search.store, search.frontier, search.shape, search.program
-    )  # fmt: skip
-    control, rules = store.control[0], search.rules[0]
-    depth = control.depth
+def _reach_unopened_level(search: Search) -> bool:
+    """Move on to the next pattern. False when the task has none left, or the run halts."""
+    store, shape, control = search.store, search.shape, search.store.control[0]
+    while control.status == RUNNING:
+        depth = control.depth
+        level = store.levels[depth]
+        if not level.opened:
+            if depth == 0:
+                start_root(search.data, store)
+            level.first_candidate = store.levels[depth - 1].end_candidate if depth else 0
+            level.end_candidate = level.first_candidate
+            level.end_hit = store.levels[depth - 1].end_hit if depth else 0
+            return bool(control.status == RUNNING)
+        if level.next_child == level.end_child:
+            if depth <= control.task_depth:
+                break
+            control.depth -= 1
+            pop_step(shape, depth - 1)
+            continue
+        child = search.frontier.candidates[level.next_child]
+        wanted = depth > control.task_depth or level.first_step <= child.step <= level.last_step
+        if wanted and child.canonical and child.support >= control.floor:
+            control.depth += 1
+            push_step(shape, search.data.kinds, depth, child.step)
+            start_level(store, search.frontier, depth + 1, child)
+        else:
+            level.next_child += 1
+    return False
+
+
+@inlined
+def _mark_opened(store: Store, depth: int, grows: bool) -> None:
     level = store.levels[depth]
-    support = level.end_stream - level.first_stream
-    level.first_candidate = store.levels[depth - 1].end_candidate if depth else 0
-    level.end_candidate = level.first_candidate
-    level.end_hit = store.levels[depth - 1].end_hit if depth else 0
-    is_new, reports, grows = depth > control.task_depth, False, depth < rules.most_edges
-    if is_new and support < rules.ceiling:
-        bound_level(program, search.gauges, store, shape, index.kinds, rules, np.bool_(False))
-        verdict = judge_pattern(program)
-        reports = verdict != FALSE and _clears_bar(search, rules, depth)
-        if reports:
-            _draft_row(search.output, program, verdict)
-    if is_new and grows and rules.prunes:
-        bound_level(program, search.gauges, store, shape, index.kinds, rules, np.bool_(True))
-        grows = may_hold(program) and _clears_bar(search, rules, depth)
-    may_add_vertex = level.vertex_count < rules.most_vertices
-    if grows:
-        find_children(index, store, frontier, shape, search.walk, may_add_vertex)
-        grows = level.end_candidate > level.first_candidate
-    if is_new and grows and rules.skips_unclosed:
-        grows = not no_descendant_is_closed(index, store, frontier, shape, search.flood)
-        reports &= grows
-        control.redundant += not grows
-    if reports and rules.keep != KEEP_ALL and depth < rules.most_edges:
-        floor = support if rules.keep == KEEP_CLOSED else rules.solution_floor
-        reports = not has_extension(index, store, frontier, shape, floor, may_add_vertex)
-    if control.status != RUNNING:
-        return
-    if reports:
-        _commit_row(search.output, store, shape, rules, depth)
-    control.visited += is_new
     level.opened = True
     level.next_child = level.first_candidate
     level.end_child = level.end_candidate if grows else level.first_candidate
@@ -156,29 +149,39 @@ def _open_level(search: Search) -> None:
 @kernel
 def advance(search: Search) -> bool:
     """Go on until the output is full, `pause` is set or the run halts. Is the task done?"""
-    index, store, shape = search.index, search.store, search.shape
-    control = store.control[0]
-    if control.depth == 0 and not store.levels[0].opened and control.status == RUNNING:
-        start_root(index, store)
-    while control.status == RUNNING:
-        depth = control.depth
-        level = store.levels[depth]
-        if not level.opened:
-            _open_level(search)
-            if control.pause or _is_full(search.output, search.rules[0], len(index.graphs)):
-                break
-        elif level.next_child == level.end_child:
-            if depth <= control.task_depth:
-                return True
-            control.depth -= 1
-            pop_step(shape, depth - 1)
-        else:
-            child = search.frontier.candidates[level.next_child]
-            wanted = depth > control.task_depth or level.first_step <= child.step <= level.last_step
-            if wanted and child.canonical and child.support >= control.floor:
-                control.depth += 1
-                push_step(shape, index.kinds, depth, child.step)
-                start_level(store, search.frontier, depth + 1, child)
-            else:
-                level.next_child += 1
-    return False
+    index, store, frontier, shape = search.data, search.store, search.frontier, search.shape
+    program, control, rules = search.program, store.control[0], search.rules[0]
+    while _reach_unopened_level(search):
+        depth, level = control.depth, store.levels[control.depth]
+        support = level.end_stream - level.first_stream
+        is_new, reports, grows = depth > control.task_depth, False, depth < rules.most_edges
+        if is_new and support < rules.ceiling:
+            bound_level(program, search.gauges, store, shape, index.kinds, rules, boolean(False))
+            verdict = judge_pattern(program)
+            reports = verdict != FALSE and _clears_bar(search, rules, depth)
+            if reports:
+                _draft_row(search.output, program, verdict)
+        if is_new and grows and rules.prunes:
+            bound_level(program, search.gauges, store, shape, index.kinds, rules, boolean(True))
+            grows = may_hold(program) and _clears_bar(search, rules, depth)
+        may_add_vertex = level.vertex_count < rules.most_vertices
+        if grows:
+            find_children(index, store, frontier, shape, search.walk, may_add_vertex)
+            grows = level.end_candidate > level.first_candidate
+        if is_new and grows and rules.skips_unclosed:
+            grows = not no_descendant_is_closed(index, store, frontier, shape, search.flood)
+            reports &= grows
+            control.redundant += not grows
+        if reports and rules.keep != KEEP_ALL and depth < rules.most_edges:
+            floor = support if rules.keep == KEEP_CLOSED else rules.solution_floor
+            reports = not has_extension(index, store, frontier, shape, floor, may_add_vertex)
+        # Up to here nothing is committed, so after a halt this pattern is simply tried again.
+        if control.status != RUNNING:
+            break
+        if reports:
+            _commit_row(search.output, store, shape, rules, depth)
+        control.visited += is_new
+        _mark_opened(store, depth, grows)
+        if control.pause or _is_full(search.output, rules, len(index.graphs)):
+            return False
+    return bool(control.status == RUNNING)

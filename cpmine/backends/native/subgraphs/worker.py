@@ -205,7 +205,7 @@ class SubgraphWorker:
             raise MemoryError
         self._room = replace(self._room, **{name: min(4 * getattr(self._room, name), 1 << 30)})
         most_edges = int(self._search.rules["most_edges"][0])
-        store, frontier = self._allocate(self._search.index, most_edges)
+        store, frontier = self._allocate(self._search.data, most_edges)
         self._control["chunk_words"] = store.control["chunk_words"]
         self._search = self._search._replace(
             store=store._replace(control=self._control), frontier=frontier
