@@ -36,11 +36,11 @@ def mine(
     """
     prepared = _prepare(query, data, params, Options(backend, jobs, limit, timeout, push))
     from cpmine.execution import Execution
-    from cpmine.results.keep import gather
+    from cpmine.patterns.batch import Batch
     from cpmine.results.result import Result
 
     execution = Execution(prepared)
-    found = gather(execution.batches(), prepared.plan)
+    found = Batch.gather(execution.batches(), len(prepared.plan.measures))
     return Result(prepared.plan, found, execution.summary())
 
 

@@ -20,7 +20,7 @@ def describe(language: Language) -> str:
     constraints: dict[str, str] = {}
     resolver = Resolver(language, {}, {})
     for definition in built_in_definitions(language.name).values():
-        section = constraints if is_condition(resolver.check(definition.body)) else measures
+        section = constraints if is_condition(resolver.anything(definition.body)) else measures
         section[definition.signature] = f"{definition.doc} Is: {definition.body.text}"
     for name, info in language.primitives.items():
         (constraints if info.is_condition else measures)[info.signature(name)] = info.doc

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
@@ -139,10 +140,13 @@ def _deliver(prepared: Prepared, form: str | None, file: OutputFile | None) -> "
 
 @contextmanager
 def _first_interrupt_calls(handler: Callable[[], None]) -> Iterator[None]:
-    """A second Ctrl-C abandons the run."""
+    """A second Ctrl-C abandons the run. One that follows at once is a wrapper's echo."""
+    pressed: list[float] = []
 
     def on_interrupt(*_: Any) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        pressed.append(time.monotonic())
+        if pressed[-1] - pressed[0] > 0.2:
+            raise KeyboardInterrupt
         handler()
 
     earlier = signal.signal(signal.SIGINT, on_interrupt)

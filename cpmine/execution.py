@@ -8,10 +8,10 @@ from contextlib import closing
 import numpy as np
 
 from cpmine.backends import start_search
-from cpmine.backends.statistics import Statistics
+from cpmine.patterns.batch import Batch
+from cpmine.planning.statistics import Statistics
 from cpmine.preparation import Prepared
 from cpmine.query.model import Best, Clause, Extremal, KeepStep
-from cpmine.results.batch import Batch
 from cpmine.results.keep import keep_best, keep_extremal, keep_meeting
 from cpmine.results.settle import Settler
 from cpmine.results.summary import Summary, explain_empty

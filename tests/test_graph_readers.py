@@ -195,3 +195,22 @@ def test_networkx_graphs_keep_their_ids_and_attributes():
     with pytest.raises(cpmine.DataError, match="has no 'label'; it has kind"):
         subgraphs(None, objects=[graph])
     assert len(subgraphs({"columns": {"label": "none"}}, objects=[graph])) == 1
+
+
+def test_molfiles_without_a_separator_are_refused(tmp_path):
+    with pytest.raises(cpmine.DataError, match="two molecules"):
+        subgraphs(write(tmp_path, "a.sdf", Chem.MolToMolBlock(Chem.MolFromSmiles("CO")) * 2))
+
+
+def test_rows_that_are_left_out_need_not_be_valid(tmp_path):
+    path = write(tmp_path, "a.csv", "id,smiles\na,CO\nb,\nc,C1\n")
+    with pytest.raises(cpmine.DataError, match=r"a.csv:3: .* 1 more rows fail, such as .*a.csv:4"):
+        subgraphs(path)
+    assert subgraphs({"path": path, "where": ["not missing(smiles)", 'id != "c"']})[0].cover == [
+        "a"
+    ]
+
+
+def test_float32_columns_mean_what_they_print():
+    frame = pd.DataFrame({"smiles": ["CO", "CO"], "dose": [0.1, 0.7]}).astype({"dose": "float32"})
+    assert subgraphs({"where": "dose >= 0.7"}, objects=frame)[0].cover == [1]

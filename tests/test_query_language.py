@@ -129,3 +129,48 @@ def test_an_empty_result_names_the_constraint(graphs, where, keep, culprit):
     result = subgraphs(graphs, *where, keep=keep)
     assert (len(result), result.complete) == (0, True)
     assert result.summary.remark.partition("`")[2].startswith(culprit[1:])
+
+
+@pytest.mark.parametrize(
+    ("condition", "sizes"),
+    [
+        ("log(size, 3) == 2", [9]),
+        ("sqrt(size) ** 2 >= size", list(range(1, 12))),
+        ("log(size) - log(2) - log(3) >= 0 and size < 8", [6, 7]),
+        ("(-size / cycles) ** 2 > size ** 1.5 and size < 3", [1, 2]),
+    ],
+)
+def test_ties_through_irrational_and_infinite_values(condition, sizes):
+    assert [each.size for each in subgraphs(None, condition, objects=["C" * 12])] == sizes
+
+
+@pytest.mark.parametrize("by", ["10 ** (100 * size)", "1 + size / 10 ** 17"])
+@pytest.mark.parametrize("count", [1, 9])
+def test_ranking_is_exact_where_floats_are_not(by, count):
+    result = subgraphs(None, objects=["C" * 8], keep={"top": count, "by": by})
+    assert [each.size for each in result] == [7, 6, 5, 4, 3, 2, 1][:count]
+
+
+def test_a_condition_keeps_its_element_when_it_is_passed_on(graphs):
+    define = {"n(c)": "count(e for e in edges if c(e))", "without(c)": "n(not c)"}
+    (found,) = subgraphs(graphs, "size == 2", define=define, show=["without(support < 2)"])
+    assert list(found.values.values()) == [1]
+
+
+def test_a_param_cannot_hide_a_column(graphs):
+    with pytest.raises(cpmine.QueryError, match="both a column and a name"):
+        subgraphs(graphs | {"where": 'site == "north"'}, params={"site": "north"})
+
+
+def test_cells_are_equal_as_numbers(tmp_path):
+    path = write(tmp_path, "m.csv", "smiles,a,b\nCO,1.0,1\nCO,1,1\n")
+    assert subgraphs(path, "all(g.a == g.b for g in cover)", "distinct(g.a for g in cover) == 1")
+
+
+def test_slips_are_pointed_out(graphs, tmp_path, caplog):
+    subgraphs(graphs, '"n" not in vertices')
+    assert 'nothing has the label "n". Did you mean "N"?' in caplog.text
+    partial = {"tables": {"graphs": write(tmp_path, "p.csv", "id,x\na,1\n")}}
+    assert 'no row for 1 of 2 ids, such as "b"' in str(subgraphs(graphs | partial).summary)
+    with pytest.raises(cpmine.QueryError, match="write frequency"):
+        subgraphs(graphs, "support >= 0.1")

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any, Protocol
 
-from cpmine.backends.statistics import Statistics
 from cpmine.errors import QueryError, unknown
 from cpmine.languages.vocabulary import Language
+from cpmine.planning.statistics import Statistics
 from cpmine.query.values import Number
 
 if TYPE_CHECKING:
+    from cpmine.patterns.batch import Batch
     from cpmine.planning.plan import Plan
-    from cpmine.results.batch import Batch
 
 BACK_ENDS = ("auto", "native", "sat", "cpsat")
 

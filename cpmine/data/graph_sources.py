@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from cpmine.data.formats import format_of
 from cpmine.data.graphs import GraphDatabase, empty_database
-from cpmine.data.rows import rows_meeting
-from cpmine.data.table import Table, object_column, read_table
-from cpmine.errors import DataError, Place, QueryError, quoted
+from cpmine.data.rows import attributes_in, noting_dropped, rows_meeting
+from cpmine.data.table import Table, frame_table, read_table
+from cpmine.errors import DataError, Place, QueryError
 from cpmine.query.model import DataSpec
 
 if TYPE_CHECKING:
     from cpmine.data.molecules import Labelling
 
+_RowFilter = Callable[[Table], Iterable[int]]
 _FORMAT_OF_SUFFIX = {
     ".gspan": "gspan",
     **dict.fromkeys((".smi", ".smiles", ".csv", ".tsv"), "smiles"),
@@ -23,23 +25,30 @@ _FORMAT_OF_SUFFIX = {
 def load_graphs(spec: DataSpec, data: Any, check: Callable[[GraphDatabase], None]) -> GraphDatabase:
     """Read, join and filter. `data` replaces the path; `check` sees the columns early."""
     sides = {name: read_table(table) for name, table in spec.tables.items()}
+
+    def wanted(graphs: Table) -> Iterable[int]:
+        """Filter early, so that a molecule that is left out need not be valid."""
+        graphs = graphs.joined("id", sides["graphs"]) if "graphs" in sides else graphs
+        read = (each for clause in spec.where for each in attributes_in(clause.expression))
+        known = all(graphs.find(attribute.name) for attribute in read)
+        return rows_meeting(graphs, spec.where if known and graphs.length else ())
+
     if data is not None:
-        database = _from_memory(data, spec)
+        database = _from_memory(data, spec, wanted)
     else:
         format_name = _format_of(spec)
         if format_name == "gspan":
             # Its columns are known beforehand, so a mistake need not wait for Numba to load.
             check(_joined(empty_database(str(spec.file.path)), sides))
-        database = _from_file(format_name, spec)
+        database = _from_file(format_name, spec, wanted)
     if not database.graph_ids:
         raise DataError("it holds no graphs.", Place(database.graphs.source))
     database = _joined(database, sides)
     check(database)
     if not spec.where:
         return database
-    kept = rows_meeting(database.graphs, spec.where)
-    note = f"the `where` of `data` dropped {len(database.graph_ids) - len(kept):,}"
-    return replace(database.select(kept), notes=(*database.notes, note))
+    selected = database.select(rows_meeting(database.graphs, spec.where))
+    return replace(selected, graphs=noting_dropped(selected.graphs, database.graphs.length))
 
 
 def labelling_of(spec: DataSpec) -> "Labelling":
@@ -62,18 +71,8 @@ def _joined(database: GraphDatabase, sides: Mapping[str, Table]) -> GraphDatabas
 
 
 def _format_of(spec: DataSpec) -> str:
-    path = spec.file.path
-    if path is None:
-        raise QueryError(
-            "the query names no data. Add `data: PATH`, or use --data.", spec.file.place
-        )
-    if not path.exists():
-        raise DataError("there is no such file or folder.", Place(str(path)))
-    found = spec.format or ("tu" if path.is_dir() else _FORMAT_OF_SUFFIX.get(path.suffix.lower()))
-    if found is None:
-        cause = f"the extension {quoted(path.suffix)} names no format. Set `format` in `data` to "
-        raise DataError(cause + "gspan, tu, smiles or sdf.", Place(str(path)))
-    return found
+    choices = "gspan, tu (a folder), smiles or sdf"
+    return format_of(spec, lambda path: "tu" if path.is_dir() else None, _FORMAT_OF_SUFFIX, choices)
 
 
 def _check_keys(spec: DataSpec, molecular: bool) -> None:
@@ -83,7 +82,7 @@ def _check_keys(spec: DataSpec, molecular: bool) -> None:
         raise QueryError("`atoms` and `bonds` apply only to molecules.", spec.file.place)
 
 
-def _from_file(format_name: str, spec: DataSpec) -> GraphDatabase:
+def _from_file(format_name: str, spec: DataSpec, wanted: _RowFilter) -> GraphDatabase:
     assert spec.file.path is not None
     _check_keys(spec, molecular=format_name in ("smiles", "sdf"))
     if format_name == "gspan":
@@ -97,14 +96,20 @@ def _from_file(format_name: str, spec: DataSpec) -> GraphDatabase:
 
         database = read_tu(spec.file.path, bool(spec.directed))
         return replace(database, graphs=database.graphs.renamed(spec.file))
-    from cpmine.data.molecule_files import read_sdf, read_smiles
+    from cpmine.data.molecule_files import from_smiles_table, read_sdf, read_smiles_table
 
-    return (read_sdf if format_name == "sdf" else read_smiles)(spec.file, labelling_of(spec))
+    if format_name == "sdf":
+        return read_sdf(spec.file, labelling_of(spec))
+    return from_smiles_table(read_smiles_table(spec.file), labelling_of(spec), wanted)
 
 
-def _from_memory(data: Any, spec: DataSpec) -> GraphDatabase:
-    if hasattr(data, "columns") and hasattr(data, "isna"):
-        return _from_frame(data, spec)
+def _from_memory(data: Any, spec: DataSpec, wanted: _RowFilter) -> GraphDatabase:
+    if hasattr(data, "columns"):
+        from cpmine.data.molecule_files import from_smiles_table
+
+        _check_keys(spec, molecular=True)
+        table, index = frame_table(data, spec.file)
+        return from_smiles_table(table, labelling_of(spec), wanted, index)
     if hasattr(data, "is_directed") or not isinstance(data, Iterable):
         data = [data]
     pairs = list(data.items() if hasattr(data, "items") else enumerate(data))
@@ -120,17 +125,3 @@ def _from_memory(data: Any, spec: DataSpec) -> GraphDatabase:
     from cpmine.data.molecule_files import from_molecules
 
     return from_molecules(items, ids, spec.file, labelling_of(spec))
-
-
-def _from_frame(frame: Any, spec: DataSpec) -> GraphDatabase:
-    from cpmine.data.molecule_files import from_smiles_table
-
-    _check_keys(spec, molecular=True)
-    index = frame.index.tolist()
-    cells = frame.astype(object).where(frame.notna(), None)
-    columns = {
-        str(name): object_column(values.tolist(), lambda row: Place(f"data.loc[{index[row]!r}]"))
-        for name, values in cells.items()
-    }
-    table = Table("data", len(index), columns).renamed(spec.file)
-    return from_smiles_table(table, labelling_of(spec), index)

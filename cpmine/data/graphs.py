@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cpmine.data.table import Table
-from cpmine.query.values import as_text, from_python
+from cpmine.data.table import Table, with_ids
+from cpmine.query.values import from_python
 
 Integers = NDArray[np.integer[Any]]
 
@@ -42,8 +42,6 @@ class GraphDatabase:
     edge_labels: Integers
     edge_names: list[str]
     edge_table: Table
-    notes: tuple[str, ...] = ()
-    """What the summary should say about the data."""
 
     def select(self, graphs: Sequence[int]) -> "GraphDatabase":
         """Some of the graphs, given in rising order, and only the labels that they use."""
@@ -68,7 +66,6 @@ class GraphDatabase:
             selection,
             vertex_table=_still_used(self.vertex_table, vertex_labels, selection.vertex_table),
             edge_table=_still_used(self.edge_table, edge_labels, selection.edge_table),
-            notes=self.notes,
         )
 
 
@@ -108,14 +105,10 @@ def assemble(
     unique = _unrepeated(sources, targets, edge_codes, directed)
     sources, targets, edge_codes = sources[unique], targets[unique], edge_codes[unique]
     edge_graphs = vertex_graphs[sources]
-    if "id" not in graphs.columns:
-        graphs = graphs.with_column(
-            "id", lambda: [as_text(from_python(each)) for each in graph_ids]
-        )
     return GraphDatabase(
         directed,
         graph_ids,
-        graphs,
+        with_ids(graphs, graph_ids),
         starts,
         vertex_ids,
         vertex_codes,

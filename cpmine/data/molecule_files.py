@@ -1,46 +1,65 @@
 """Molecules from SMILES files, tables with a SMILES column, SDF files and objects in memory."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from cpmine.data.graphs import GraphDatabase
 from cpmine.data.molecules import Chem, Labelling, parse_smiles, rdBase
-from cpmine.data.table import Table, TextColumn, delimiter_hint, object_column, read_table
+from cpmine.data.table import Table, TextColumn, delimiter_hint, object_column, read_table, with_ids
 from cpmine.errors import DataError, Place, read_text, unknown
 from cpmine.query.model import FileSpec
 
 
-def read_smiles(spec: FileSpec, labelling: Labelling) -> GraphDatabase:
+def read_smiles_table(spec: FileSpec) -> Table:
     assert spec.path is not None
     if spec.delimiter or spec.path.suffix.lower() in (".csv", ".tsv"):
-        return from_smiles_table(read_table(spec), labelling)
+        return read_table(spec)
     source = str(spec.path)
     numbered = enumerate(map(str.strip, read_text(spec.path).split("\n")), 1)
     rows = {number: line for number, line in numbered if line and not line.startswith("#")}
     first = next(iter(rows.values()), "")
     headings = {"smiles", *(name.casefold() for name in spec.columns.get("smiles", ()))}
     if any(first.casefold().startswith(heading) for heading in headings):
-        return from_smiles_table(read_table(spec, "\t" if "\t" in first else " "), labelling)
+        return read_table(spec, "\t" if "\t" in first else " ")
     fields = [[*line.split(None, 1), ""][:2] for line in rows.values()]
     cells = {
         "smiles": [smiles for smiles, _ in fields],
-        "name": [rest.partition("\t")[0].strip() for _, rest in fields],
+        "name": [re.sub(r"^\|.*?\|\s*", "", rest).partition("\t")[0].strip() for _, rest in fields],
     }
     columns = {name: TextColumn(each, source, list(rows), ".") for name, each in cells.items()}
-    return from_smiles_table(Table(source, len(rows), columns).renamed(spec), labelling)
+    return Table(source, len(rows), columns).renamed(spec)
 
 
 def from_smiles_table(
-    table: Table, labelling: Labelling, row_ids: Sequence[Any] | None = None
+    table: Table,
+    labelling: Labelling,
+    wanted: Callable[[Table], Iterable[int]],
+    row_ids: Sequence[Any] | None = None,
 ) -> GraphDatabase:
+    """Rows that are not `wanted` are not parsed, and become empty graphs."""
     if table.find("smiles") is None:
         hint = delimiter_hint(table.columns) or " Name it with `columns: {smiles: ...}`."
         raise DataError(unknown("column", "smiles", table.columns) + hint, Place(table.source, 1))
-    smiles = table["smiles"]
-    molecules = (parse_smiles(text, smiles.locate(row)) for row, text in enumerate(smiles.texts()))
-    return labelling.database(molecules, *_identified(table, row_ids))
+    ids, table = _identified(table, row_ids)
+    smiles, rows = table["smiles"], set(wanted(with_ids(table, ids)))
+    failures: list[DataError] = []
+
+    def molecules() -> Iterator[Any]:
+        for row, text in enumerate(smiles.texts()):
+            try:
+                yield parse_smiles(text, smiles.locate(row)) if row in rows else Chem.Mol()
+            except DataError as failure:
+                failures.append(failure)
+
+    database = labelling.database(molecules(), ids, table)
+    if failures:
+        others = ", ".join(str(each.place) for each in failures[1:11])
+        more = f" {len(failures) - 1:,} more rows fail, such as {others}." if others else ""
+        hint = " The `where` of `data` can leave rows out."
+        raise DataError(failures[0].cause + more + hint, failures[0].place)
+    return database
 
 
 def read_sdf(spec: FileSpec, labelling: Labelling) -> GraphDatabase:
@@ -54,6 +73,9 @@ def read_sdf(spec: FileSpec, labelling: Labelling) -> GraphDatabase:
         supplier, line = Chem.SDMolSupplier(), 1
         for record in records:
             if record.strip():
+                if len(re.findall(r"^M  END", record, re.MULTILINE)) > 1:
+                    cause = "two molecules follow here with no `$$$$` line between them."
+                    raise DataError(cause, Place(source, line))
                 supplier.SetData(record + "\n$$$$\n", sanitize=False, removeHs=False)
                 with rdBase.BlockLogs():
                     molecule = next(supplier, None)

@@ -28,7 +28,9 @@ def from_networkx(graphs: Sequence[Any], ids: Sequence[Any], spec: DataSpec) -> 
         if not isinstance(graph, nx.Graph):
             raise DataError(f"a NetworkX graph is needed, not {type(graph).__name__}.", locate(row))
         if graph.is_directed() != directed and spec.directed is not False:
-            cause = "directed and undirected graphs do not mix. `directed: false` ignores arrows."
+            cause = (
+                f"this graph is {'un' * directed}directed, but the query or the first graph is not."
+            )
             raise DataError(cause, locate(row))
         number = {vertex: len(vertices) + offset for offset, vertex in enumerate(graph)}
         vertices += ((row, vertex, values) for vertex, values in graph.nodes(data=True))
@@ -44,7 +46,7 @@ def from_networkx(graphs: Sequence[Any], ids: Sequence[Any], spec: DataSpec) -> 
         for row, item, values in items:
             parts = [from_python(values.get(name)) for name in names]
             if None in parts:
-                has = ", ".join(map(str, values)) or "nothing"
+                has = ", ".join(str(key) for key in values if key not in names) or "nothing"
                 cause = (
                     f"{what} {item!r} has no {names[parts.index(None)]!r}; it has {has}. Choose "
                 )

@@ -1,10 +1,11 @@
 """Expressions over the rows of tables."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from cpmine.data.table import Table
-from cpmine.errors import DataError, QueryError, quoted, unknown
+from cpmine.errors import DataError, QueryError, quoted
 from cpmine.query.evaluate import evaluate
 from cpmine.query.expressions import (
     Aggregate,
@@ -113,18 +114,9 @@ def is_local(aggregate: Aggregate) -> bool:
     )
 
 
-def check_attributes(
-    attributes: Iterable[Attribute],
-    tables: Mapping[str, Table],
-    advice: Mapping[tuple[str, str], str],
-) -> None:
-    for attribute in attributes:
-        set_name = attribute.element.set_name
-        if tables[set_name].find(attribute.name) is None:
-            cause = unknown("attribute", attribute.name, tables[set_name].columns)
-            if hint := advice.get((set_name, attribute.name)):
-                cause = f"the {set_name} have no {attribute.name}. {hint}"
-            raise QueryError(cause, attribute.place)
+def noting_dropped(table: Table, before: int) -> Table:
+    note = f"the `where` of `data` dropped {before - table.length:,} of {before:,} rows"
+    return replace(table, notes=(*table.notes, note))
 
 
 def rows_meeting(table: Table, clauses: Sequence[Clause]) -> list[int]:

@@ -2,8 +2,10 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from cpmine.errors import DataError, Place, QueryError, quoted, read_text, unknown
@@ -46,6 +48,8 @@ class Table:
     source: str
     length: int
     columns: Mapping[str, Column] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    """What the summary should say about it."""
 
     def find(self, name: str) -> str | None:
         """The column of that name, or the only one that differs from it in letter case alone."""
@@ -56,7 +60,8 @@ class Table:
         return self.columns[self.find(name) or name]
 
     def take(self, rows: Sequence[int]) -> "Table":
-        return Table(self.source, len(rows), {k: c.take(rows) for k, c in self.columns.items()})
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(self, length=len(rows), columns=columns)
 
     def with_column(self, name: str, load: Callable[[], Sequence[Value]]) -> "Table":
         column = Column(load, lambda row: Place(self.source))
@@ -97,7 +102,12 @@ class Table:
             if name in self.columns:
                 cause = f"the data already has {quoted(name)}. Rename this column with `columns`."
                 raise DataError(cause, Place(side.source, 1))
-        return replace(self, columns={**self.columns, **{k: c.take(rows) for k, c in added}})
+        notes = self.notes
+        if unmatched := [text for text, row in zip(keys, rows, strict=True) if row is None]:
+            share = f"{len(unmatched):,} of {len(keys):,} {key}s"
+            notes += (f"{side.source} has no row for {share}, such as {quoted(unmatched[0])}",)
+        columns = {**self.columns, **{name: column.take(rows) for name, column in added}}
+        return replace(self, columns=columns, notes=notes)
 
 
 def delimiter_hint(names: Iterable[str]) -> str:
@@ -107,12 +117,45 @@ def delimiter_hint(names: Iterable[str]) -> str:
     return ""
 
 
+def with_ids(table: Table, ids: Sequence[Any]) -> Table:
+    if "id" in table.columns:
+        return table
+    return table.with_column("id", lambda: [as_text(from_python(each)) for each in ids])
+
+
+def frame_table(frame: Any, spec: FileSpec) -> tuple[Table, list[Any]]:
+    """A pandas or Polars frame, with its index or its row numbers."""
+    from_pandas = hasattr(frame, "isna")
+    index = frame.index.tolist() if from_pandas else list(range(len(frame)))
+
+    def locate(row: int) -> Place:
+        return Place(f"data, row {index[row]!r}")
+
+    def cells(series: Any) -> Sequence[Any]:
+        # As a Python float, a float32 0.7 would no longer print as 0.7.
+        if str(series.dtype).lower() in ("float16", "float32"):
+            return list(series.to_numpy(na_value=math.nan) if from_pandas else series.to_numpy())
+        return list(
+            (series.astype(object).where(series.notna(), None) if from_pandas else series).to_list()
+        )
+
+    if len(set(map(str, frame.columns))) < len(frame.columns):
+        raise DataError("two columns have the same name.", Place("data"))
+    columns = {str(name): object_column(cells(frame[name]), locate) for name in frame.columns}
+    return Table("data", len(index), columns).renamed(spec), index
+
+
 def object_column(values: Sequence[Any], locate: Callable[[int], Place]) -> Column:
     def load() -> list[Value]:
-        converted = map(from_python, values)
-        return [Cell(each.strip()) or None if isinstance(each, str) else each for each in converted]
+        convert = lru_cache(maxsize=1 << 16, typed=True)(_as_cell)
+        return [convert(each) if isinstance(each, Hashable) else str(each) for each in values]
 
     return Column(load, locate)
+
+
+def _as_cell(value: Any) -> Value:
+    converted = from_python(value)
+    return Cell(converted.strip()) or None if isinstance(converted, str) else converted
 
 
 def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
@@ -149,6 +192,9 @@ def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
         cells = [row[position] for row in rows[1:]]
         if not name and not any(cells):
             continue
+        if name in columns and not name:
+            cause = "several columns have no name. The header must be the first row."
+            raise DataError(cause, Place(source, lines[0]))
         if name in columns:
             raise DataError(f"two columns are named {quoted(name)}.", Place(source, lines[0]))
         columns[name] = TextColumn(cells, source, lines[1:], spec.decimal)

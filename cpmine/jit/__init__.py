@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
-from numba.core import event
+from numba.core import caching, event
 
 from cpmine.jit.buffers import as_buffers
 from cpmine.jit.buffers import copy_items as copy_items
@@ -44,7 +44,9 @@ def kernel(function: Function) -> Function:
     # Numba reads this setting as it decorates, so the caller's own functions are not affected.
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        compiled = numba.njit(nogil=True, cache=folder is not None, **_OPTIONS)(function)
+        compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+        if folder is not None:
+            compiled._cache = _QuickCache(function)
     finally:
         numba.config.CACHE_DIR = users_folder
 
@@ -53,6 +55,14 @@ def kernel(function: Function) -> Function:
         return compiled(*map(as_buffers, arguments))
 
     return cast(Function, call)
+
+
+class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
+    """Loads a kernel without first loading the compiler, which takes longer than most searches."""
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target_context)
 
 
 def inlined(function: Function) -> Function:

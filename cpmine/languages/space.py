@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from cpmine.data.rows import Rows
 from cpmine.data.table import Table
 from cpmine.jit import Array
 from cpmine.languages.vocabulary import Language
+from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import Ragged, Text
 from cpmine.query.expressions import Expression, Primitive
 from cpmine.query.values import Value
-
-if TYPE_CHECKING:
-    from cpmine.results.ragged import Ragged, Text
 
 
 @dataclass(frozen=True)
@@ -52,17 +51,15 @@ class Space(Protocol):
 
     def occurrences(self, code: Array) -> Iterator[Any]: ...
 
-    def text(self, codes: "Ragged") -> "Text": ...
+    def text(self, codes: Ragged) -> Text: ...
 
-    def export(self, codes: "Ragged", supports: Array, first: int) -> Iterator["Text"]:
+    def export(self, codes: Ragged, supports: Array, first: int) -> Iterator[Text]:
         """Patterns, numbered from `first`, in the language's own file format."""
 
     def to_networkx(self, code: Array) -> Any: ...
 
-    def find_dominated(
-        self, codes: "Ragged", groups: Array, supports: Array, by_larger: bool, by_one: bool
-    ) -> Array:
-        """Mark each pattern that another of its group contains, or else that contains another."""
+    def find_dominated(self, batch: Batch, step: str) -> Array:
+        """Mark the patterns that a step such as `closed` drops."""
 
 
 class PatternRows(Rows):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from cpmine.data.rows import Rows, is_local
+from cpmine.errors import CpmineError
 from cpmine.jit import Array
 from cpmine.languages.space import Space
 from cpmine.planning import program, tallies
@@ -26,11 +27,13 @@ from cpmine.query.expressions import (
 )
 from cpmine.query.values import (
     LARGEST_NUMBER,
+    Approximate,
     Number,
     UnusableValueError,
     Value,
     as_float,
     as_number,
+    identity,
 )
 
 Interval = tuple[float, float, float, bool]
@@ -82,6 +85,13 @@ def interval_of(value: Number | None) -> Interval:
     if isinstance(value, float):
         return value, value, 1.0, False
     nearest = as_float(value)
+    if isinstance(value, Approximate):
+        return (
+            math.nextafter(nearest, -INFINITY),
+            math.nextafter(nearest, INFINITY),
+            INFINITY,
+            False,
+        )
     low = nearest if nearest <= value else math.nextafter(nearest, -INFINITY)
     high = nearest if nearest >= value else math.nextafter(nearest, INFINITY)
     return low, high, value.denominator if value.denominator <= LARGEST_WHOLE else INFINITY, False
@@ -202,8 +212,18 @@ class Compiler:
         return self._column_of[key]
 
 
+def is_tallied(aggregate: Aggregate, rows: Rows) -> bool:
+    """Whether every value that the aggregate meets is a finite number."""
+    try:
+        term = apply("if", aggregate.condition, aggregate.value, _LEFT_OUT)
+        rows.for_each(aggregate.element, term, _summable)
+    except CpmineError:
+        return False
+    return True
+
+
 def _present(value: Value) -> Value:
-    return None if isinstance(value, tuple) else value
+    return None if isinstance(value, tuple) else identity(value)
 
 
 def _summable(value: Value) -> Any:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from cpmine.backends.statistics import Statistics
 from cpmine.planning.limits import COVER
 from cpmine.planning.plan import Constraint, Plan
+from cpmine.planning.statistics import Statistics
 from cpmine.query.model import Best, Extremal, KeepStep
 
 

@@ -14,7 +14,7 @@ from cpmine.planning.classes import ConstraintClass, classify, derive_trends
 from cpmine.planning.compiler import Compiler, interval_of
 from cpmine.planning.limits import Limits, bound, natural_limits, raise_floor, shave
 from cpmine.planning.program import Program
-from cpmine.planning.rewrite import prepare
+from cpmine.planning.rewrite import simplify
 from cpmine.query.expressions import Expression, Listing, Primitive, apply, conjuncts
 from cpmine.query.model import Best, Clause, Extremal, KeepStep, Query
 from cpmine.query.values import Number
@@ -87,7 +87,7 @@ def make_plan(query: Query, space: Space, push: bool = True) -> Plan:
     ranked = steps[0] if push and steps and isinstance(steps[0], Best) else None
     wanted = [*query.show, *(step.by if isinstance(step, Best) else step for step in steps)]
     measures = {
-        clause: planner.prepare(clause)
+        clause: planner.simplified(clause)
         for clause in wanted
         if isinstance(clause, Clause) and not isinstance(clause.expression, Listing)
     }
@@ -160,9 +160,9 @@ class _Planner:
         self._rows = Rows({name: domain.table for name, domain in space.domains.items()})
         self.compiler = Compiler(space, self._rows)
 
-    def prepare(self, clause: Clause) -> Expression:
+    def simplified(self, clause: Clause) -> Expression:
         try:
-            expression = prepare(clause.expression, self._space, self._rows)
+            expression = simplify(clause.expression, self._space, self._rows)
             self.compiler.register(expression)
         except QueryError as failure:
             raise QueryError(failure.cause, failure.place or clause.place) from None
@@ -172,7 +172,7 @@ class _Planner:
         return [
             Constraint(clause, part, self.compiler.register(part))
             for clause in clauses
-            for part in conjuncts(self.prepare(clause))
+            for part in conjuncts(self.simplified(clause))
         ]
 
     def ranges(self, limits: Limits) -> Any:

@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 from cpmine.jit import Array, Record, inlined, kernel, record, subroutine
+from cpmine.patterns.batch import MOST_RESOLUTION
 from cpmine.planning import intervals, tallies
 from cpmine.planning.intervals import assign, assign_undefined, is_empty
 
@@ -33,8 +34,6 @@ from cpmine.planning.intervals import assign, assign_undefined, is_empty
 INSTRUCTION = record(operation="i4", result="i4", left="i4", right="i4", test="i4")
 # A constraint, with how many patterns met it, met it and all before it, and were not grown.
 CHECK = record(register="i8", met="i8", met_so_far="i8", pruned="i8")
-# The true value is within `error`. With no error, different values are different floats.
-MEASURE = record(value="f8", error="f8")
 
 FALSE, UNSURE, TRUE = range(3)
 
@@ -149,7 +148,7 @@ def read_measure(measure: Record, interval: Record) -> bool:
     elif math.isnan(value):
         value, error = interval.low / 2 + interval.high / 2, interval.high - interval.low
         error += abs(value) * intervals.EPSILON
-    elif abs(value) * interval.denominator**2 > intervals.LARGEST_WHOLE / 16:
+    elif abs(value) * interval.denominator**2 > MOST_RESOLUTION:
         error = abs(value) * intervals.EPSILON
     measure.value, measure.error = value + 0.0, error
     precise = error <= abs(value) * 1e-9 and math.isfinite(error)

@@ -2,6 +2,7 @@
 
 from cpmine.data.rows import Rows, attributes_in, is_local
 from cpmine.languages.space import Space
+from cpmine.planning.compiler import is_tallied
 from cpmine.query.expressions import (
     TRUE,
     Aggregate,
@@ -13,26 +14,30 @@ from cpmine.query.expressions import (
 )
 
 
-def prepare(expression: Expression, space: Space, rows: Rows) -> Expression:
+def simplify(expression: Expression, space: Space, rows: Rows) -> Expression:
     """Bind primitives to the data, fold constants, and turn `any` and `all` into numbers."""
-    return rows.fold(_rewrite(rows.fold(expression), space))
+    return rows.fold(_rewrite(rows.fold(expression), space, rows))
 
 
-def _rewrite(expression: Expression, space: Space) -> Expression:
+def _rewrite(expression: Expression, space: Space, rows: Rows) -> Expression:
     match expression:
         case Primitive():
             bound = space.bind(expression)
-            return bound if isinstance(bound, Primitive) else _rewrite(bound, space)
+            return bound if isinstance(bound, Primitive) else _rewrite(bound, space, rows)
         case Operation(operator, operands):
-            return Operation(operator, tuple(_rewrite(operand, space) for operand in operands))
+            return Operation(
+                operator, tuple(_rewrite(operand, space, rows) for operand in operands)
+            )
         case Aggregate(function, element, value, condition):
-            inner = Aggregate(function, element, _rewrite(value, space), _rewrite(condition, space))
-            return _quantifier(inner) if function in ("any", "all") else inner
+            inner = Aggregate(
+                function, element, _rewrite(value, space, rows), _rewrite(condition, space, rows)
+            )
+            return _quantifier(inner, rows) if function in ("any", "all") else inner
     return expression
 
 
-def _quantifier(aggregate: Aggregate) -> Expression:
-    if not is_local(aggregate) and (extreme := _as_extreme(aggregate)):
+def _quantifier(aggregate: Aggregate, rows: Rows) -> Expression:
+    if not is_local(aggregate) and (extreme := _as_extreme(aggregate, rows)):
         return extreme
     if aggregate.function == "any":
         return apply(">=", _count(aggregate, aggregate.value), number(1))
@@ -43,7 +48,7 @@ def _count(aggregate: Aggregate, test: Expression) -> Aggregate:
     return Aggregate("count", aggregate.element, TRUE, apply("and", aggregate.condition, test))
 
 
-def _as_extreme(aggregate: Aggregate) -> Expression | None:
+def _as_extreme(aggregate: Aggregate, rows: Rows) -> Expression | None:
     """`all(x.a <= measure for x in set)` says that `max(x.a for x in set) <= measure`."""
     comparison, element = aggregate.value, aggregate.element
     if not isinstance(comparison, Operation) or comparison.operator not in (">", ">="):
@@ -55,7 +60,7 @@ def _as_extreme(aggregate: Aggregate) -> Expression | None:
         known = apply("not", apply("missing", own))
         function = "max" if (side == 0) == (aggregate.function == "any") else "min"
         extreme = Aggregate(function, element, own, apply("and", aggregate.condition, known))
-        if not is_local(extreme):
+        if not is_local(extreme) or not is_tallied(extreme, rows):
             continue
         holds = apply(comparison.operator, *((other, extreme) if side else (extreme, other)))
         if aggregate.function == "any":

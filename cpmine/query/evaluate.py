@@ -15,7 +15,7 @@ from cpmine.query.expressions import (
     Primitive,
     walk,
 )
-from cpmine.query.values import OPERATORS, Value, as_number, as_truth, equal
+from cpmine.query.values import OPERATORS, Value, as_number, as_truth, equal, identity
 
 
 class Subject(Protocol):
@@ -76,7 +76,7 @@ def _aggregate(aggregate: Aggregate, subject: Subject, rows: Mapping[Element, in
         case "count":
             return Fraction(len(values))
         case "distinct":
-            return Fraction(len(set(values) - {None}))
+            return Fraction(len(set(map(identity, values)) - {None}))
         case "any":
             return any(map(as_truth, values))
         case "all":

@@ -60,13 +60,15 @@ def load_query(source: QuerySource, settings: Mapping[str, Node] | None = None) 
     for name in settings.keys() - reader.resolver.used_params:
         cause = f"the query never uses {name}, so setting it would change nothing."
         raise QueryError(cause, Place(settings[name].place.source))
+    hidden = tuple(reader.resolver.hidden_attributes)
+    row_names = {each.name for each in hidden}
     # A definition that nothing uses yet may still hold a mistake.
     for each in read_definitions(keys["define"]):
-        if not each.parameters and each.is_for(language.name):
-            reader.resolver.check(each.body)
+        if not each.parameters and each.is_for(language.name) and each.name not in row_names:
+            reader.resolver.anything(each.body)
     used = (folder / entry.written for entry in keys["use"].items())
     own = [] if isinstance(source, Mapping) else [Path(source)]
-    return Query(language, data, where, keep, show, (*own, *used))
+    return Query(language, data, where, keep, show, (*own, *used), hidden)
 
 
 def _read_params(node: Node, settings: Mapping[str, Node]) -> dict[str, Constant]:

@@ -27,6 +27,7 @@ class Extremal:
 
     name: str
     place: Place
+    measures: tuple[Clause, ...] = ()
 
     @property
     def text(self) -> str:
@@ -41,6 +42,10 @@ class Best:
     by: Clause
     lowest: bool
     ties: bool
+
+    @property
+    def measures(self) -> tuple[Clause, ...]:
+        return (self.by,)
 
     @property
     def text(self) -> str:
@@ -80,14 +85,17 @@ class Query:
     show: tuple[Clause, ...]
     sources: tuple[Path, ...]
     """The query's own file and those that it uses."""
+    hidden_attributes: tuple[Attribute, ...]
+    """Names that mean a param or definition, and would be ambiguous if they were columns too."""
 
     def files(self) -> list[Path]:
         """Everything that the query reads."""
         data = (each.path for each in (self.data.file, *self.data.tables.values()))
         return [*self.sources, *filter(None, data)]
 
-    def attributes(self) -> Iterator[Attribute]:
-        steps = (step.by if isinstance(step, Best) else step for step in self.keep)
-        for clause in (*self.data.where, *self.where, *steps, *self.show):
-            if isinstance(clause, Clause):
-                yield from (part for part in walk(clause.expression) if isinstance(part, Attribute))
+    def parts(self) -> Iterator[Expression]:
+        """Every part of every expression."""
+        clauses = [*self.data.where, *self.where, *self.show]
+        for step in self.keep:
+            clauses += step.measures if not isinstance(step, Clause) else [step]
+        return (part for clause in clauses for part in walk(clause.expression))

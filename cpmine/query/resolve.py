@@ -73,6 +73,8 @@ class Resolver:
         params: Mapping[str, Constant],
     ) -> None:
         self.used_params: set[str] = set()
+        self.hidden_attributes: list[Attribute] = []
+        """Names of params and definitions that stand where a column could."""
         self._language, self._definitions, self._params = language, definitions, params
         self._built_ins = built_in_definitions(language.name)
         self._terms = self._depth = self._generators = 0
@@ -85,12 +87,12 @@ class Resolver:
         self._terms = self._generators = 0
         return self._number(source.tree, Scope(source))
 
-    def check(self, source: Source) -> Expression:
+    def anything(self, source: Source) -> Expression:
         self._terms = self._generators = 0
         return self._resolve(source.tree, Scope(source))
 
     def column(self, source: Source) -> Expression:
-        shown = self.check(source)
+        shown = self.anything(source)
         return shown if isinstance(shown, Listing) else self.measure(source)
 
     def knows(self, name: str) -> bool:
@@ -106,7 +108,7 @@ class Resolver:
             if name.id in variables or name.id in self._params:
                 continue
             if not definition.parameters if definition else name.id in self._language.measures:
-                meaning = self.check(replace(source, tree=name))
+                meaning = self.anything(replace(source, tree=name))
                 varies = any(isinstance(part, Aggregate | Primitive) for part in walk(meaning))
                 if varies and not is_condition(meaning):
                     found.append(name.id)
@@ -208,7 +210,11 @@ class Resolver:
     def _name(self, tree: ast.Name, scope: Scope) -> Expression:
         name, language = tree.id, self._language
         if local := scope.names.get(name):
-            return local if isinstance(local, Element) else self._resolve(local.tree, local.scope)
+            if isinstance(local, Element):
+                return local
+            return self._resolve(local.tree, replace(local.scope, row=local.scope.row or scope.row))
+        if scope.row and not scope.built_in and name in (*self._params, *self._definitions):
+            self.hidden_attributes.append(Attribute(scope.row, name, scope.locate(tree)))
         if name in self._params and not scope.built_in:
             self.used_params.add(name)
             return self._params[name]
@@ -224,7 +230,12 @@ class Resolver:
         if name in language.primitives:
             return self._primitive(tree, name, [], scope)
         known = {*scope.names, *self._params, *self._definitions, *self._built_ins}
-        raise scope.error(unknown("measure", name, known | language.names), tree)
+        cause = unknown("measure", name, known | language.names)
+        if "Did you mean" not in cause:
+            cause += (
+                f' Text goes in quotes, "{name}"; a column is read in a generator, as x.{name}.'
+            )
+        raise scope.error(cause, tree)
 
     def _expand(
         self, definition: Definition, tree: ast.expr, arguments: list[ast.expr], scope: Scope
@@ -239,7 +250,9 @@ class Resolver:
         given = (Argument(argument, scope) for argument in arguments)
         names = dict(zip(definition.parameters, given, strict=True))
         inner = Scope(definition.body, names, (*scope.callers, definition), scope.locate(tree))
-        return self._resolve(definition.body.tree, inner)
+        return self._resolve(
+            definition.body.tree, inner if names else replace(inner, row=scope.row)
+        )
 
     def _primitive(
         self, tree: ast.expr, name: str, arguments: list[ast.expr], scope: Scope
@@ -285,6 +298,10 @@ class Resolver:
             sides = [
                 self._as_number(*pair, scope) for pair in zip(sides, (left, right), strict=True)
             ]
+        for counted, share in (sides, sides[::-1]):
+            is_support = counted == Aggregate("count", Element("cover", 0), TRUE, TRUE)
+            if is_support and isinstance(share, Constant) and 0 < share.value < 1:
+                raise scope.error("support counts records. For a share, write frequency.", left)
         match operator:
             case ast.Eq() | ast.NotEq():
                 return apply("==" if isinstance(operator, ast.Eq) else "!=", *sides)

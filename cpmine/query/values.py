@@ -21,11 +21,18 @@ Value = Fraction | float | bool | str | None
 LARGEST_NUMBER = 10**300
 _NUMBER = re.compile(r"[-+]?(\d{1,300}\.?\d{0,300}|\.\d{1,300})([eE][-+]?\d{1,3})?", re.ASCII)
 _TRUTHS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
-_IRRATIONAL = decimal.Context(prec=60, traps=[])
+_IRRATIONAL = decimal.Context(prec=70, traps=[])
+_TRUSTED = decimal.Context(prec=50, traps=[])
 
 
 class Cell(str):
     """Text from a table. Unlike a label, it equals a number that is written another way."""
+
+    __slots__ = ()
+
+
+class Approximate(Fraction):
+    """A number that went through an irrational step, so that its last digits are noise."""
 
     __slots__ = ()
 
@@ -48,7 +55,7 @@ def from_python(value: Any) -> Value:
     """A float counts as the decimal that it prints as, so 0.07 is exactly 7/100."""
     if getattr(getattr(value, "dtype", None), "kind", "") == "b":
         return bool(value)
-    if value is None or isinstance(value, bool | str):
+    if value is None or isinstance(value, bool | str | Fraction):
         return value
     if isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
@@ -94,13 +101,33 @@ def as_truth(value: Value) -> bool:
     return bool(truth)
 
 
+def without_noise(number: Fraction) -> Fraction:
+    return Fraction(_TRUSTED.divide(number.numerator, number.denominator))
+
+
+def identity(value: Value) -> Value:
+    """What `distinct` tells apart: cells such as 1 and 1.0 are one value."""
+    number = parse_number(value) if isinstance(value, Cell) else None
+    return value if number is None else number
+
+
+def _comparable(left: Any, right: Any) -> tuple[Any, Any]:
+    exact = not isinstance(left, Approximate) and not isinstance(right, Approximate)
+    if exact or not isinstance(left, Fraction) or not isinstance(right, Fraction):
+        return left, right
+    return without_noise(left), without_noise(right)
+
+
 def equal(left: Value, right: Value) -> bool:
     if left is None or right is None:
         return False
+    if isinstance(left, Cell) and isinstance(right, Cell):
+        return identity(left) == identity(right)
+    left, right = _comparable(left, right)
     if not isinstance(left, str):
         left, right = right, left
     if not isinstance(left, str) or isinstance(right, str):
-        return left == right
+        return bool(left == right)
     if isinstance(right, bool):
         return as_truth(left) == right
     return parse_number(left) == right if isinstance(left, Cell) else left == as_text(right)
@@ -115,20 +142,31 @@ def _ordering(test: Callable[[Any, Any], bool]) -> Callable[[Value, Value], bool
             texts = (side for side in (left, right) if not isinstance(side, Cell))
             if any(parse_number(text) is None for text in texts):
                 return test(left, right)
-        return test(as_number(left), as_number(right))
+        return test(*_comparable(as_number(left), as_number(right)))
 
     return compare
 
 
-def _arithmetic(function: Callable[..., Number | None]) -> Callable[..., Number | None]:
-    def calculate(*operands: Value) -> Number | None:
-        given = [as_number(operand) for operand in operands]
+def _arithmetic(function: Callable[..., Number | None]) -> Callable[..., Value]:
+    def calculate(*operands: Value) -> Value:
+        given: list[Any] = [as_number(operand) for operand in operands]
         if any(number is None for number in given):
             return None
-        result = function(*given)
-        return from_python(result) if isinstance(result, float) else result  # type: ignore[return-value]
+        try:
+            result = function(*given)
+        except OverflowError:
+            # Beside an infinity, only the sign of a huge fraction matters.
+            result = function(*(n if isinstance(n, float) else max(-2, min(n, 2)) for n in given))
+        if isinstance(result, Fraction) and any(isinstance(n, Approximate) for n in given):
+            return Approximate(result)
+        return from_python(result) if isinstance(result, float) else result
 
     return calculate
+
+
+def _add(left: Number, right: Number) -> Number:
+    first, second = _comparable(left, -right if isinstance(right, float) else type(right)(-right))
+    return Fraction(0) if first == second and isinstance(first, Fraction) else left + right
 
 
 def _divide(dividend: Number, divisor: Number) -> Number | None:
@@ -145,34 +183,34 @@ def _square_root(number: Number) -> Number | None:
     if number < 0 or isinstance(number, float):
         return None if number < 0 else number
     root = Fraction(math.isqrt(number.numerator), math.isqrt(number.denominator))
-    return root if root * root == number else Fraction(_IRRATIONAL.sqrt(_decimal(number)))
+    return root if root * root == number else Approximate(_IRRATIONAL.sqrt(_decimal(number)))
 
 
 def _logarithm(number: Number) -> Number | None:
     if number <= 0 or isinstance(number, float):
         return None if number <= 0 else number
-    return Fraction(_IRRATIONAL.ln(_decimal(number)))
+    return Approximate(_IRRATIONAL.ln(_decimal(number)))
 
 
 def _power(base: Number, exponent: Number) -> Number | None:
     if isinstance(base, float) or isinstance(exponent, float):
-        return None if base < 0 else math.pow(as_float(base), as_float(exponent))
+        integral = isinstance(exponent, Fraction) and exponent.denominator == 1
+        return math.pow(as_float(base), as_float(exponent)) if base >= 0 or integral else None
     if exponent.denominator == 1 and abs(exponent) <= 1024:
         whole = base ** abs(exponent.numerator)
         if max(abs(whole.numerator), whole.denominator).bit_length() <= 4096:
             return whole if exponent >= 0 else _divide(Fraction(1), whole)
     result = _IRRATIONAL.power(_decimal(base), _decimal(exponent))
-    return (
-        Fraction(result) if result.is_finite() and abs(result.adjusted()) < 999 else float(result)
-    )
+    return Approximate(result) if result.is_finite() else float(result)
 
 
 def _floor(number: Number) -> Number:
+    number = without_noise(number) if isinstance(number, Approximate) else number
     return number if isinstance(number, float) else Fraction(math.floor(number))
 
 
 OPERATORS: dict[str, Callable[..., Value]] = {
-    "+": _arithmetic(operator.add),
+    "+": _arithmetic(_add),
     "*": _arithmetic(operator.mul),
     "/": _arithmetic(_divide),
     "**": _arithmetic(_power),

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from cpmine.languages.names import write_name
+from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import Ragged, Text
 from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Listing, is_condition, is_whole
 from cpmine.query.model import Clause
-from cpmine.results.batch import Batch
-from cpmine.results.ragged import Ragged, Text
 
 _FIRST_MEMBER = 1 << 40
 

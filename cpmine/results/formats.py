@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
+from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import Text, render
 from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Listing
-from cpmine.results.batch import Batch
 from cpmine.results.cells import JSON, PLAIN, as_json, column_text
-from cpmine.results.ragged import Text, render
 
 _ROWS_AT_ONCE = 4096
 

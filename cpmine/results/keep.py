@@ -1,27 +1,19 @@
 """The steps of `keep`, as transformations of a stream of batches."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from cpmine.jit import Array
+from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import Plan
 from cpmine.query.model import Best, Clause, Extremal
 from cpmine.query.values import Number
-from cpmine.results.batch import Batch
 from cpmine.results.settle import Settler, simplest
 
 BarListener = Callable[[Number, Array | None], None]
-
-
-def gather(batches: Iterable[Batch], plan: Plan) -> Batch:
-    """One batch, whose order does not depend on how the search was shared among threads."""
-    runs = sorted(filter(None, batches), key=lambda batch: batch.order_key(0))
-    return (
-        runs[0] if len(runs) == 1 else Batch.concatenate([Batch.empty(len(plan.measures)), *runs])
-    )
 
 
 def keep_meeting(batches: Iterable[Batch], condition: Clause, plan: Plan) -> Iterator[Batch]:
@@ -31,85 +23,79 @@ def keep_meeting(batches: Iterable[Batch], condition: Clause, plan: Plan) -> Ite
 
 
 def keep_extremal(batches: Iterable[Batch], step: Extremal, plan: Plan) -> Iterator[Batch]:
-    batch = gather(batches, plan)
-    groups = np.zeros(len(batch), np.int64)
-    if step.name in ("closed", "generators"):
-        # One pattern's cover holds the other's, so equal supports make the hash collision-proof.
-        groups = np.unique(np.c_[batch.supports, batch.cover_hashes], axis=0, return_inverse=True)[
-            1
-        ]
-    by_larger, by_one = step.name not in ("generators", "minimal"), step.name == "locally_maximal"
-    dominated = plan.space.find_dominated(
-        batch.codes, groups.ravel(), batch.supports, by_larger, by_one
-    )
-    yield batch.take(np.flatnonzero(~dominated))
+    batch = Batch.gather(batches, len(plan.measures))
+    yield batch.take(np.flatnonzero(~plan.space.find_dominated(batch, step.name)))
 
 
 def keep_best(
     batches: Iterable[Batch], step: Best, plan: Plan, settler: Settler, on_bar: BarListener | None
 ) -> Iterator[Batch]:
-    board = _Leaderboard(step, plan, settler)
-    waiting: list[Batch] = []
+    scale = _Scale(step.by, -1 if step.lowest else 1, plan, settler)
+
+    def rank(batch: Batch) -> Batch:
+        lows, highs = scale.bounds(batch)
+        if len(batch) > step.count:
+            # Undefined sorts last, and no comparison with it holds.
+            least = -np.partition(-lows, step.count - 1)[step.count - 1]
+            batch = batch if np.isnan(least) else batch.take(np.flatnonzero(highs >= least))
+        ranks = scale.ranks(batch)
+        order = sorted(range(len(batch)), key=lambda row: (-ranks[row], batch.order_key(row)))
+        kept = order[: step.count]
+        if len(kept) == step.count:
+            last = kept[-1]
+            kept += [row for row in order[step.count :] if step.ties and ranks[row] == ranks[last]]
+            if on_bar and (bar := scale.exact(batch, last)) is not None:
+                on_bar(bar, None if step.ties else batch.codes[last].copy())
+        return batch.take(np.array(kept, int))
+
+    yield _winnow(batches, rank, plan)
+
+
+def _winnow(batches: Iterable[Batch], select: Callable[[Batch], Batch], plan: Plan) -> Batch:
+    """Selecting again only when the newcomers are many keeps the total work near n log n."""
+    held = [Batch.empty(len(plan.measures))]
     for batch in batches:
-        waiting.append(batch)
-        # Ranking again only when the newcomers are many keeps the total work near n log n.
-        if 4 * sum(map(len, waiting)) >= len(board.leaders):
-            board.admit(waiting)
-            waiting = []
-            if on_bar and board.bar is not None:
-                on_bar(board.bar, None if step.ties else board.leaders.codes[step.count - 1].copy())
-    board.admit(waiting)
-    yield board.leaders
+        held.append(batch)
+        if 4 * sum(map(len, held[1:])) >= len(held[0]):
+            held = [select(Batch.concatenate(held))]
+    return select(Batch.concatenate(held))
 
 
-@dataclass
-class _Leaderboard:
-    """The best patterns so far, best first, with ties in the order of their codes."""
+class _Scale:
+    """One measure, signed so that higher is better, and exact wherever floats leave a doubt."""
 
-    step: Best
-    plan: Plan
-    settler: Settler
-
-    def __post_init__(self) -> None:
-        self.leaders = Batch.empty(len(self.plan.measures))
-        self.bar: Number | None = None
-        self._column = list(self.plan.measures).index(self.step.by)
-        self._sign = -1 if self.step.lowest else 1
+    def __init__(self, measure: Clause, sign: int, plan: Plan, settler: Settler) -> None:
+        self._column, self._sign = list(plan.measures).index(measure), sign
+        self._expression, self._settler = plan.measures[measure], settler
         self._exact_values: dict[bytes, Number | None] = {}
 
-    def admit(self, batches: list[Batch]) -> None:
-        batch, count = Batch.concatenate([self.leaders, *batches]), self.step.count
+    def bounds(self, batch: Batch) -> tuple[Array, Array]:
         measure = batch.measures[:, self._column]
         values, errors = self._sign * measure["value"], measure["error"]
-        rows = np.arange(len(batch))
-        contested = np.zeros(len(batch), bool)
-        if len(batch) >= count:
-            # Undefined sorts last. The last place is worth between `least` and `most`.
-            with np.errstate(invalid="ignore"):
-                lows, highs = values - errors, values + errors
-            least, most = (-np.partition(-each, count - 1)[count - 1] for each in (lows, highs))
-            if not np.isnan(least):
-                rows, contested = np.flatnonzero(highs >= least), lows <= most
-        exact = bool(errors[rows][contested[rows]].any())
+        # An infinite error marks a finite value that no float holds.
+        values = np.where(errors > 0, values.clip(-sys.float_info.max, sys.float_info.max), values)
+        return values - errors, values + errors
 
-        def rank(row: int) -> Any:
-            if exact and contested[row]:
-                return self._exact(batch, row)
-            return None if np.isnan(value := values[row].item()) else value
-
-        ranks = {row: rank(row) for row in rows.tolist()}
-        order = sorted(
-            ranks, key=lambda r: (ranks[r] is None, -(ranks[r] or 0), batch.order_key(r))
-        )
-        kept = order[:count]
-        if len(kept) == count:
-            last = ranks[kept[-1]]
-            self.bar = simplest(last) if isinstance(last, float) else last
-            kept += [row for row in order[count:] if self.step.ties and ranks[row] == last]
-        self.leaders = batch.take(np.array(kept, int))
-
-    def _exact(self, batch: Batch, row: int) -> Number | None:
+    def exact(self, batch: Batch, row: int) -> Number | None:
+        value, error = batch.measures[row, self._column].tolist()
+        if not error:
+            return None if np.isnan(value) else simplest(self._sign * value)
         if (key := batch.order_key(row)) not in self._exact_values:
-            value = self.settler.exact(batch, row, self.plan.measures[self.step.by])
-            self._exact_values[key] = None if value is None else self._sign * value
+            exact = self._settler.exact(batch, row, self._expression)
+            self._exact_values[key] = None if exact is None else type(exact)(self._sign * exact)
         return self._exact_values[key]
+
+    def ranks(self, batch: Batch) -> list[int]:
+        """Whole numbers in the order of the values, equal for equal ones, and -1 for undefined."""
+        lows, highs = self.bounds(batch)
+        ranks = np.full(len(batch), -1)
+        rows = np.argsort(lows)[: np.count_nonzero(~np.isnan(lows))]
+        reach = np.maximum.accumulate(highs[rows])
+        starts = np.flatnonzero(np.append(True, lows[rows][1:] > reach[:-1])[: len(rows)])
+        ranks[rows] = np.repeat(starts, np.diff(starts, append=len(rows)))
+        for start in np.unique(ranks[lows < highs]).tolist():
+            if len(overlapping := np.flatnonzero(ranks == start).tolist()) > 1:
+                values: list[Any] = [self.exact(batch, row) for row in overlapping]
+                place = {value: start + offset for offset, value in enumerate(sorted(set(values)))}
+                ranks[overlapping] = [place[value] for value in values]
+        return list(ranks.tolist())

@@ -10,12 +10,12 @@ from typing import Any, overload
 import numpy as np
 
 from cpmine.errors import CpmineError, unknown
+from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import strings
 from cpmine.planning.plan import Plan
 from cpmine.results import formats
-from cpmine.results.batch import Batch
 from cpmine.results.cells import column_values
 from cpmine.results.files import OutputFile, format_of
-from cpmine.results.ragged import strings
 from cpmine.results.summary import Summary
 
 _ROWS_AT_ONCE = 4096

@@ -8,11 +8,11 @@ from fractions import Fraction
 import numpy as np
 
 from cpmine.languages.space import PatternRows
+from cpmine.patterns.batch import MOST_RESOLUTION, Batch
 from cpmine.planning.intervals import EPSILON
 from cpmine.planning.plan import Constraint, Plan
 from cpmine.query.expressions import Expression
-from cpmine.query.values import Number, as_float, as_number, as_truth
-from cpmine.results.batch import Batch
+from cpmine.query.values import Approximate, Number, as_float, as_number, as_truth, without_noise
 
 
 class Settler:
@@ -45,7 +45,8 @@ class Settler:
         return True
 
     def exact(self, batch: Batch, row: int, expression: Expression) -> Number | None:
-        return as_number(self._subject(batch, row).value(expression))
+        value = as_number(self._subject(batch, row).value(expression))
+        return Approximate(without_noise(value)) if isinstance(value, Approximate) else value
 
     def _subject(self, batch: Batch, row: int) -> PatternRows:
         return PatternRows(self._plan.space, batch.codes[row], batch.covers[row].tolist() or None)
@@ -55,4 +56,6 @@ def simplest(value: float) -> Number:
     """The number that a measure with no error stands for; see `read_measure`."""
     if value == 0 or math.isinf(value):
         return value or Fraction(0)
-    return Fraction(value).limit_denominator(max(1, int(2**24.6 / math.sqrt(abs(value)))))
+    return Fraction(value).limit_denominator(
+        max(1, int(1.01 * math.sqrt(MOST_RESOLUTION / abs(value))))
+    )

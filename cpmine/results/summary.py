@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from cpmine.backends.statistics import Statistics
 from cpmine.planning.plan import Constraint, Plan
+from cpmine.planning.statistics import Statistics
 from cpmine.query.model import Clause
 
 

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import strings
 from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Listing
 from cpmine.query.model import Best
-from cpmine.results.batch import Batch
 from cpmine.results.cells import PLAIN, column_text
-from cpmine.results.ragged import strings
 
 _ROWS = 30
 _MOST_RANKED_ROWS = 200

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, Protocol, TypeVar
 
-from cpmine.results.batch import Batch
+from cpmine.patterns.batch import Batch
 
 Task = TypeVar("Task")
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from cpmine.errors import CpmineError, quoted
 from cpmine.jit import Array
 from cpmine.languages.subgraph.steps import FIRST_STEP
-from cpmine.results.ragged import Ragged, Text
+from cpmine.patterns.ragged import Ragged, Text
 
 if TYPE_CHECKING:
     from cpmine.languages.subgraph.space import SubgraphSpace

@@ -1,7 +1,6 @@
-"""Finding finished patterns: in the graphs of the database, and in one another."""
+"""Finding finished patterns in the graphs of the database."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +8,11 @@ from cpmine.data.graphs import GraphDatabase
 from cpmine.jit import Array, int64, kernel
 from cpmine.languages.subgraph.kinds import Kinds
 from cpmine.languages.subgraph.matching import new_match, next_match, start_match
-from cpmine.languages.subgraph.shape import Shape, link_arc, new_shape, pop_step, push_step
+from cpmine.languages.subgraph.shape import Shape, link_arc, new_shape
 from cpmine.languages.subgraph.steps import is_forward, unpack
-from cpmine.results.ragged import Ragged
 
 # Between calls Python handles Ctrl-C.
 _GRAPHS_PER_CALL = 20_000
-_PATTERNS_PER_CALL = 500
 
 
 class Host:
@@ -46,23 +43,6 @@ class Host:
                 yield match["image"][:vertex_count].tolist()
 
 
-class _Rivals(NamedTuple):
-    """Patterns by group, and within a group from those that can dominate to those that cannot."""
-
-    order: Array
-    groups: Array
-    supports: Array
-    starts: Array
-    steps: Array
-    signatures: Array
-    """A pattern has every bit that a pattern inside it has."""
-    dominated: Array
-    compared: Array
-    """The patterns of the current group that later ones are compared with, and their count."""
-    compared_signatures: Array
-    compared_count: Array
-
-
 def contains(code: Array, core: Array, kinds: Kinds) -> bool:
     shape = new_shape(len(code))
     sources, targets, edge_kinds = np.array(
@@ -70,31 +50,6 @@ def contains(code: Array, core: Array, kinds: Kinds) -> bool:
     ).T.copy()
     _link_edges(shape, kinds.table, sources, targets, edge_kinds)
     return _advance(shape, new_match(len(core)), core, 0, len(shape.vertices), True)
-
-
-def find_dominated(
-    codes: Ragged, kinds: Kinds, groups: Array, supports: Array, by_larger: bool, by_one: bool
-) -> Array:
-    sizes = codes.lengths
-    count, longest = len(codes), int(sizes.max(initial=0))
-    rivals = _Rivals(
-        np.lexsort((-sizes if by_larger else sizes, groups)),
-        groups,
-        supports,
-        codes.starts,
-        codes.items,
-        np.zeros(count, np.int64),
-        np.zeros(count, bool),
-        np.empty(count, np.int64),
-        np.empty(count, np.int64),
-        np.zeros(1, np.int64),
-    )
-    _sign(rivals, np.zeros(len(kinds), np.int64))
-    shape, match = new_shape(longest), new_match(longest)
-    for first in range(0, count, _PATTERNS_PER_CALL):
-        end = min(count, first + _PATTERNS_PER_CALL)
-        _compare(rivals, kinds.table, shape, match, first, end, by_larger, by_one)
-    return rivals.dominated
 
 
 @kernel
@@ -122,59 +77,3 @@ def _advance(host: Shape, match: Array, code: Array, first: int, end: int, fresh
     if fresh:
         start_match(match, code, start, len(code))
     return next_match(match, code, start, len(code), host, first, end)
-
-
-@kernel
-def _sign(rivals: _Rivals, seen: Array) -> None:
-    """Set one bit for the first edge of each type, another for the second, and so on."""
-    for pattern in range(len(rivals.signatures)):
-        for position in range(rivals.starts[pattern], rivals.starts[pattern + 1]):
-            edge_type = unpack(rivals.steps[position])[2] >> 1
-            seen[edge_type] += 1
-            rivals.signatures[pattern] |= 1 << ((edge_type * 11 + seen[edge_type]) & 63)
-        for position in range(rivals.starts[pattern], rivals.starts[pattern + 1]):
-            seen[unpack(rivals.steps[position])[2] >> 1] = 0
-
-
-@kernel
-def _compare(
-    rivals: _Rivals,
-    kinds: Array,
-    shape: Shape,
-    match: Array,
-    first: int,
-    end: int,
-    by_larger: bool,
-    by_one: bool,
-) -> None:
-    starts, count = rivals.starts, rivals.compared_count
-    for position in range(first, end):
-        pattern = rivals.order[position]
-        if position and rivals.groups[pattern] != rivals.groups[rivals.order[position - 1]]:
-            count[0] = 0
-        signature = rivals.signatures[pattern] if by_larger else ~rivals.signatures[pattern]
-        for entry in range(count[0] - 1, -1, -1):
-            if signature & ~rivals.compared_signatures[entry]:
-                continue
-            other = rivals.compared[entry]
-            small, large = (pattern, other) if by_larger else (other, pattern)
-            small_size, size = starts[small + 1] - starts[small], starts[large + 1] - starts[large]
-            if by_one and size > small_size + 1:
-                break
-            if size == small_size or rivals.supports[large] > rivals.supports[small]:
-                continue
-            for edge in range(size):
-                push_step(shape, kinds, edge, rivals.steps[starts[large] + edge])
-            start_match(match, rivals.steps, starts[small], small_size)
-            found = next_match(
-                match, rivals.steps, starts[small], small_size, shape, int64(0), size + 1
-            )
-            for edge in range(size - 1, -1, -1):
-                pop_step(shape, edge)
-            if found:
-                rivals.dominated[pattern] = True
-                break
-        # Containment is transitive, so a dominated pattern adds nothing, unless size matters.
-        if by_one or not rivals.dominated[pattern]:
-            rivals.compared[count[0]], rivals.compared_signatures[count[0]] = pattern, signature
-            count[0] += 1

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
+from cpmine.data.checks import check_attributes, warn_of_absent_values
 from cpmine.data.graph_sources import load_graphs
 from cpmine.data.graphs import GraphDatabase
-from cpmine.data.rows import check_attributes
 from cpmine.data.table import Table
 from cpmine.query.model import Query
 
@@ -25,7 +25,8 @@ _ADVICE = {
 
 def open_space(query: Query, data: Any) -> "SubgraphSpace":
     def check(database: GraphDatabase) -> None:
-        check_attributes(query.attributes(), tables_of(database), _ADVICE)
+        check_attributes(query, tables_of(database), _ADVICE)
+        warn_of_absent_values(query, tables_of(database))
 
     database = load_graphs(query.data, data, check)
     from cpmine.languages.subgraph.space import SubgraphSpace

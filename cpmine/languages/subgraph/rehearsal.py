@@ -7,9 +7,11 @@ import numpy as np
 
 from cpmine.data.gspan import read_gspan
 from cpmine.languages.subgraph import lookup
+from cpmine.languages.subgraph.dominance import find_dominated
 from cpmine.languages.subgraph.kinds import classify_edges
 from cpmine.languages.subgraph.steps import forward_step
-from cpmine.results.ragged import Ragged, Text, strings
+from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import Ragged, Text, strings
 
 
 def rehearse() -> None:
@@ -20,5 +22,5 @@ def rehearse() -> None:
     codes = Ragged.of_lengths([1], np.array([forward_step(0, 1, 0)]))
     lookup.Host(database, kinds).cover(codes[0])
     lookup.contains(codes[0], codes[0], kinds)
-    lookup.find_dominated(codes, kinds, codes.lengths, codes.lengths, True, False)
+    find_dominated(Batch.empty(0), "minimal", kinds)
     strings([Text.spell(codes, str)])

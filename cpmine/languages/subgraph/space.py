@@ -16,6 +16,7 @@ from cpmine.errors import Place, QueryError
 from cpmine.jit import Array
 from cpmine.languages.space import Domain
 from cpmine.languages.subgraph import SUBGRAPH, lookup
+from cpmine.languages.subgraph.dominance import find_dominated
 from cpmine.languages.subgraph.gspan_text import gspan_parts
 from cpmine.languages.subgraph.kinds import classify_edges
 from cpmine.languages.subgraph.notation import Sketch, Smiles, write_edge, write_vertex
@@ -26,6 +27,8 @@ from cpmine.languages.subgraph.steps import (
     is_forward,
     unpack,
 )
+from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import Ragged, Text
 from cpmine.query.expressions import (
     TRUE,
     Aggregate,
@@ -38,7 +41,6 @@ from cpmine.query.expressions import (
 )
 from cpmine.query.model import DataSpec
 from cpmine.query.values import Value
-from cpmine.results.ragged import Ragged, Text
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class SubgraphSpace:
         self.description = "; ".join((
             f"{count:,} {'directed ' * database.directed}graph{'s' * (count != 1)}, "
             f"{len(database.vertex_labels):,} vertices, {len(database.sources):,} edges",
-            *database.notes,
+            *database.graphs.notes, *database.vertex_table.notes, *database.edge_table.notes,
         ))  # fmt: skip
 
     @cached_property
@@ -221,7 +223,5 @@ class SubgraphSpace:
                 ends = tuple((vertices[tail], vertices[head]) for tail, head, _ in edges)
                 yield Occurrence(self.database.graph_ids[graph], vertices, ends)
 
-    def find_dominated(
-        self, codes: Ragged, groups: Array, supports: Array, by_larger: bool, by_one: bool
-    ) -> Array:
-        return lookup.find_dominated(codes, self.kinds, groups, supports, by_larger, by_one)
+    def find_dominated(self, batch: Batch, step: str) -> Array:
+        return find_dominated(batch, step, self.kinds)

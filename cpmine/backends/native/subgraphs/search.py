@@ -8,14 +8,14 @@ import numpy as np
 from cpmine.backends.native.scheduler import Scheduler
 from cpmine.backends.native.subgraphs.index import build_index
 from cpmine.backends.native.subgraphs.worker import Demands, Room, SubgraphWorker, Subtrees
-from cpmine.backends.statistics import Statistics
 from cpmine.data.graphs import count_graphs
 from cpmine.jit import Array, has_compiled
 from cpmine.languages.subgraph.space import SubgraphSpace
 from cpmine.languages.subgraph.steps import backward_step, forward_step
+from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import Plan, floor_under_bar
+from cpmine.planning.statistics import Statistics
 from cpmine.query.values import Number
-from cpmine.results.batch import Batch
 
 
 class SubgraphSearch:

@@ -13,13 +13,12 @@ from cpmine.jit import Array
 from cpmine.languages.subgraph.matching import new_match
 from cpmine.languages.subgraph.shape import NONE, new_shape, reset_shape
 from cpmine.languages.subgraph.steps import unpack
+from cpmine.patterns.batch import MEASURE, Batch
+from cpmine.patterns.ragged import Ragged
 from cpmine.planning.compiler import interval_of
 from cpmine.planning.plan import Plan
-from cpmine.planning.program import MEASURE
 from cpmine.query.expressions import Listing
 from cpmine.query.values import Number
-from cpmine.results.batch import Batch
-from cpmine.results.ragged import Ragged
 
 # Rows and hits are numbered with 32 bits.
 _MOST_ENTRIES = 2**31 - 1
@@ -108,12 +107,14 @@ class SubgraphWorker:
     def advance(self) -> list[Subtrees] | None:
         self._apply(self.demands)
         self._control["pause"] = False
-        if self._stopped or walk.advance(self._search) or self._stopped:
+        done = self._stopped or walk.advance(self._search)
+        status = int(self._control["status"][0])
+        if done or status == state.STOPPED:
             return []
-        if self._control["status"][0] == state.RUNNING:
+        if status == state.RUNNING:
             return None
         left = self._unfinished()
-        self._enlarge(int(self._control["status"][0]))
+        self._enlarge(status)
         return left
 
     def take_batch(self) -> Batch | None:
@@ -133,6 +134,7 @@ class SubgraphWorker:
             output.cover_hashes[:count].copy(),
             output.measures[: count * width].reshape(count, width).copy(),
             output.unsure[:count].copy(),
+            tuple(output.steps[: output.code_starts[1]].tolist()),
         )
 
     def split(self) -> Subtrees | None:

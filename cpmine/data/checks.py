@@ -1,0 +1,55 @@
+"""Does the data have what the query reads?"""
+
+import logging
+from collections.abc import Mapping
+
+from cpmine.data.table import Table
+from cpmine.errors import QueryError, quoted, unknown
+from cpmine.query.expressions import Attribute, Constant, Operation
+from cpmine.query.model import Query
+from cpmine.query.values import Value, as_text, equal, identity
+
+_log = logging.getLogger("cpmine")
+
+
+def check_attributes(
+    query: Query, tables: Mapping[str, Table], advice: Mapping[tuple[str, str], str]
+) -> None:
+    """`advice` says, by set and attribute, how to get one that is absent."""
+    for attribute in query.parts():
+        if isinstance(attribute, Attribute):
+            set_name, name = attribute.element.set_name, attribute.name
+            columns = tables[set_name].columns
+            if tables[set_name].find(name) is not None:
+                continue
+            cause = unknown("attribute", name, columns)
+            if hint := advice.get((set_name, name)):
+                cause = f"the {set_name} have no {name}. {hint}"
+            elif not all(map(str.isidentifier, columns)):
+                cause += f" `columns: {{{name}: ...}}` gives a column a name that can be used."
+            raise QueryError(cause, attribute.place)
+    for attribute in query.hidden_attributes:
+        if attribute.name in tables[attribute.element.set_name].columns:
+            cause = f"{attribute.name} is both a column and a name of the query. Rename one."
+            raise QueryError(cause, attribute.place)
+
+
+def warn_of_absent_values(query: Query, tables: Mapping[str, Table]) -> None:
+    """A label or value that no row has is usually a slip, though the query is valid."""
+    for part in dict.fromkeys(query.parts()):
+        match part:
+            case Operation("==" | "!=" | "in", (Attribute() as attribute, Constant(wanted))):
+                table = tables[attribute.element.set_name]
+                present = set(table[attribute.name].values) - {None}
+                identities = set(map(identity, present))
+                for value in wanted if isinstance(wanted, tuple) else (wanted,):
+                    if present and value not in present and value not in identities:
+                        _warn_unless_equal(attribute, value, present)
+
+
+def _warn_unless_equal(attribute: Attribute, value: Value, present: set[Value]) -> None:
+    if not isinstance(value, bool) and not any(equal(each, value) for each in present):
+        names = sorted(map(as_text, present))[:2000]
+        hint = unknown(attribute.name, as_text(value), names).partition('". ')[2]
+        cause = f"nothing has the {attribute.name} {quoted(as_text(value))}"
+        _log.warning("%s: warning: %s. %s", attribute.place, cause, hint)
