@@ -2,5 +2,6 @@
 
 from cpmine.api import explain, mine
 from cpmine.errors import CpmineError, DataError, QueryError
+from cpmine.plug_ins import measure
 
-__all__ = ["CpmineError", "DataError", "QueryError", "explain", "mine"]
+__all__ = ["CpmineError", "DataError", "QueryError", "explain", "measure", "mine"]

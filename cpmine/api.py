@@ -1,11 +1,13 @@
 """The Python interface."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cpmine.preparation import Options, Prepared, prepare, with_data_path
+from cpmine.options import Options, Prepared
+from cpmine.plug_ins import PlugIn, load_plug_ins
+from cpmine.preparation import prepare, with_data_path
 from cpmine.query.document import from_object
 from cpmine.query.load import QuerySource, load_query
 
@@ -23,18 +25,20 @@ def mine(
     limit: int | None = None,
     timeout: float | None = None,
     push: bool = True,
+    plugins: Iterable[PlugIn] = (),
 ) -> "Result":
     """Run a query, given as the path of a YAML file or as a dict.
 
     `data` replaces the query's data with a path or with objects in memory, and `params` replaces
     values of its params. `limit` and `timeout` stop the search early; the result then says that
     it is not `complete`. With `push=False` only the support floor prunes; the result is the same.
+    `plugins` are functions marked with `measure`, or the paths of Python files that hold some.
 
     >>> query = {"find": "subgraph", "where": ["support >= 2"]}
     >>> [str(pattern) for pattern in mine(query, data=["CCO", "CO"])]
     ['(0 O)-[single]-(1 C)']
     """
-    prepared = _prepare(query, data, params, Options(backend, jobs, limit, timeout, push))
+    prepared = _prepare(query, data, params, plugins, Options(backend, jobs, limit, timeout, push))
     from cpmine.execution import Execution
     from cpmine.patterns.batch import Batch
     from cpmine.results.result import Result
@@ -44,18 +48,30 @@ def mine(
     return Result(prepared.plan, found, execution.summary())
 
 
-def explain(query: QuerySource, data: Any = None, params: Mapping[str, Any] | None = None) -> str:
+def explain(
+    query: QuerySource,
+    data: Any = None,
+    params: Mapping[str, Any] | None = None,
+    *,
+    plugins: Iterable[PlugIn] = (),
+) -> str:
     """Say what class each constraint has on this data, and how the search uses it."""
-    prepared = _prepare(query, data, params, Options())
+    prepared = _prepare(query, data, params, plugins, Options())
     from cpmine.planning import explain as words
 
     return words.explain(prepared.plan, prepared.back_end)
 
 
 def _prepare(
-    source: QuerySource, data: Any, params: Mapping[str, Any] | None, options: Options
+    source: QuerySource,
+    data: Any,
+    params: Mapping[str, Any] | None,
+    plugins: Iterable[PlugIn],
+    options: Options,
 ) -> Prepared:
-    query = load_query(source, from_object(params, "params").mapping("params"))
+    query = load_query(
+        source, from_object(params, "params").mapping("params"), load_plug_ins(plugins)
+    )
     if isinstance(data, str | os.PathLike):
         query, data = with_data_path(query, Path(data)), None
     return prepare(query, data, options)

@@ -1,16 +1,18 @@
 """What `cpmine list` prints."""
 
+import ast
 from collections.abc import Iterator, Mapping
 
 from cpmine.languages.vocabulary import Language
-from cpmine.query.definitions import built_in_definitions
+from cpmine.query.clauses import EXTREMAL_STEPS
+from cpmine.query.definitions import Definition, built_in_definitions
 from cpmine.query.expressions import is_condition
-from cpmine.query.load import EXTREMAL_STEPS
 from cpmine.query.resolve import AGGREGATES, FUNCTIONS, Resolver
 
 _OTHER_STEPS = {
     "{top: k, by: measure}": "It is among the k highest. Add `ties: true` to keep ties.",
     "{bottom: k, by: measure}": "It is among the k lowest.",
+    "{skyline: [measure, ...]}": "None is as high on all and higher on one.",
     "a condition": "It meets the condition.",
 }
 
@@ -18,10 +20,9 @@ _OTHER_STEPS = {
 def describe(language: Language) -> str:
     measures: dict[str, str] = {}
     constraints: dict[str, str] = {}
-    resolver = Resolver(language, {}, {})
     for definition in built_in_definitions(language.name).values():
-        section = constraints if is_condition(resolver.anything(definition.body)) else measures
-        section[definition.signature] = f"{definition.doc} Is: {definition.body.text}"
+        section = constraints if _is_constraint(definition, language) else measures
+        section[definition.signature] = definition.doc
     for name, info in language.primitives.items():
         (constraints if info.is_condition else measures)[info.signature(name)] = info.doc
     sections = {
@@ -33,10 +34,16 @@ def describe(language: Language) -> str:
     }
     lines = [f"find: {language.name}", f"  {language.doc}"]
     for title, entries in sections.items():
-        lines += ["", f"{title}:", *_aligned(entries)]
+        lines += [] if not entries else ["", f"{title}:", *_aligned(entries)]
     lines += ["", f"Aggregates: {', '.join(AGGREGATES)}"]
     lines += [f"Functions: {', '.join([*FUNCTIONS, 'min', 'max', *language.literals])}"]
     return "\n".join([*lines, f"Formats: {', '.join(language.formats)}"])
+
+
+def _is_constraint(definition: Definition, language: Language) -> bool:
+    return isinstance(definition.body.tree, ast.Compare | ast.BoolOp) or (
+        not definition.parameters and is_condition(Resolver(language, {}, {}).meaning(definition))
+    )
 
 
 def _aligned(entries: Mapping[str, str]) -> Iterator[str]:

@@ -16,7 +16,9 @@ import click
 from cpmine.backends import BACK_ENDS
 from cpmine.errors import CpmineError, Place
 from cpmine.languages import LANGUAGES
-from cpmine.preparation import Options, Prepared, prepare, with_data_path
+from cpmine.options import Options, Prepared
+from cpmine.plug_ins import load_plug_ins
+from cpmine.preparation import prepare, with_data_path
 from cpmine.query.document import parse_yaml
 from cpmine.query.load import load_query
 from cpmine.query.model import Query
@@ -47,6 +49,9 @@ def _takes_query(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--set", "settings", multiple=True, metavar="NAME=VALUE", help="Change a param."
         ),
+        click.option(
+            "--plugin", "plugins", multiple=True, type=_PATH, help="Load Python measures."
+        ),
         click.option("--data", type=_PATH, help="Read this instead of the query's data path."),
         click.argument("query", type=_PATH),
     ):
@@ -54,7 +59,9 @@ def _takes_query(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _load(path: Path, data: Path | None, settings: tuple[str, ...]) -> Query:
+def _load(
+    query: Path, data: Path | None, settings: tuple[str, ...], plugins: tuple[Path, ...]
+) -> Query:
     values = {}
     for setting in settings:
         name, equals, text = (part.strip() for part in setting.partition("="))
@@ -62,8 +69,8 @@ def _load(path: Path, data: Path | None, settings: tuple[str, ...]) -> Query:
         if not equals or not text:
             raise CpmineError("write it as --set NAME=VALUE.", place)
         values[name] = replace(parse_yaml(text, place.source), place=place)
-    query = load_query(path, values)
-    return with_data_path(query, data) if data else query
+    loaded = load_query(query, values, load_plug_ins(plugins))
+    return with_data_path(loaded, data) if data else loaded
 
 
 @commands.command()
@@ -80,6 +87,7 @@ def run(
     query: Path,
     data: Path | None,
     settings: tuple[str, ...],
+    plugins: tuple[Path, ...],
     output: Path | None,
     count: bool,
     form: str | None,
@@ -92,8 +100,13 @@ def run(
         raise click.UsageError("--count writes no patterns, so it goes without -o and --format.")
     if output and form == "table":
         raise click.UsageError("A table is for the terminal. Leave out -o or --format.")
-    form = form or (format_of(output) if output else "table" if sys.stdout.isatty() else "csv")
-    loaded = _load(query, data, settings)
+    loaded = _load(query, data, settings, plugins)
+    formats = loaded.language.output_formats
+    form = form or (
+        format_of(output, formats) if output else "table" if sys.stdout.isatty() else "csv"
+    )
+    if form not in ("table", *formats):
+        raise click.UsageError(f"A {loaded.language.name} is written as {' or '.join(formats)}.")
     with ExitStack() as stack:
         file = stack.enter_context(OutputFile(output, loaded.files())) if output else None
         prepared = prepare(loaded, None, Options(push=not no_push, **options))
@@ -158,9 +171,9 @@ def _first_interrupt_calls(handler: Callable[[], None]) -> Iterator[None]:
 
 @commands.command()
 @_takes_query
-def explain(query: Path, data: Path | None, settings: tuple[str, ...], backend: str) -> None:
+def explain(backend: str, **source: Any) -> None:
     """Show the class of each constraint and how the search uses it."""
-    prepared = prepare(_load(query, data, settings), None, Options(backend))
+    prepared = prepare(_load(**source), None, Options(backend))
     from cpmine.planning import explain as words
 
     click.echo(words.explain(prepared.plan, prepared.back_end))
@@ -168,10 +181,10 @@ def explain(query: Path, data: Path | None, settings: tuple[str, ...], backend: 
 
 @commands.command()
 @_takes_query
-def check(query: Path, data: Path | None, settings: tuple[str, ...], backend: str) -> None:
-    """Validate QUERY and its data without searching."""
-    prepared = prepare(_load(query, data, settings), None, Options(backend))
-    click.echo(f"{query} is valid. Its data: {prepared.plan.space.description}.")
+def check(backend: str, **source: Any) -> None:
+    """Validate QUERY and its data, and test the properties that it declares."""
+    prepared = prepare(_load(**source), None, Options(backend))
+    click.echo(f"{source['query']} is valid. Its data: {prepared.plan.space.description}.")
 
 
 @commands.command("list")

@@ -7,14 +7,16 @@ from contextlib import closing
 
 import numpy as np
 
-from cpmine.backends import start_search
+from cpmine.backends import search_for
+from cpmine.options import Prepared
 from cpmine.patterns.batch import Batch
+from cpmine.planning.prospects import check_prospects
 from cpmine.planning.statistics import Statistics
-from cpmine.preparation import Prepared
-from cpmine.query.model import Best, Clause, Extremal, KeepStep
-from cpmine.results.keep import keep_best, keep_extremal, keep_meeting
+from cpmine.query.model import Best, Clause, Extremal, KeepStep, Skyline
+from cpmine.results.keep import keep_best, keep_extremal, keep_meeting, keep_skyline
 from cpmine.results.settle import Settler
 from cpmine.results.summary import Summary, explain_empty
+from cpmine.stopwatch import Stopwatch
 
 
 class Execution:
@@ -22,8 +24,12 @@ class Execution:
         self, prepared: Prepared, on_progress: Callable[[int, int], None] | None = None
     ) -> None:
         self._prepared, self._plan, self._on_progress = prepared, prepared.plan, on_progress
-        self._started = time.perf_counter()
-        self._search = start_search(prepared.plan, prepared.options.threads)
+        options = prepared.options
+        check_prospects(prepared.plan, bool(options.limit or options.timeout))
+        self._stopwatch = Stopwatch(prepared.seconds)
+        search = search_for(prepared.plan)
+        self._stopwatch.lap("kernels")
+        self._search = search(prepared.plan, options.threads)
         self._deadline = time.monotonic() + (prepared.options.timeout or math.inf)
         self._settler = Settler(prepared.plan)
         self._interrupted = False
@@ -65,15 +71,29 @@ class Execution:
             step = plan.afterwards[emptied - 1] if emptied else None
             last_step = step if isinstance(step, Clause) else None
             remark = explain_empty(plan, statistics, self._settler.rejections, last_step)
-        seconds = {**self._prepared.seconds, "search": time.perf_counter() - self._started}
+        self._stopwatch.lap("search")
+        seconds, stopped_by = self._stopwatch.seconds, self.stopped_by or self._prepared.stopped_by
+        if (
+            (used := plan.driver.constraint)
+            and plan.driver.is_loose
+            and used.claim
+            and not used.claim.is_theorem
+        ):
+            trust = (
+                f"This rests on the trusted claim that {used.claim.name} is loose anti-monotone."
+            )
+            remark = f"{trust} {remark}".strip()
         description = plan.space.description
         return Summary(
-            self._delivered, self.stopped_by, description, seconds, statistics.visited, remark
+            self._delivered, stopped_by, description, seconds, statistics.visited, remark
         )
 
     def _keep(self, stream: Iterable[Batch], step: KeepStep) -> Iterator[Batch]:
+        pushed = self._plan.ranking is not None and self._plan.ranking.step is step
+        if isinstance(step, Skyline):
+            on_front = self._search.raise_front if pushed else None
+            return keep_skyline(stream, step, self._plan, self._settler, on_front)
         if isinstance(step, Best):
-            pushed = self._plan.ranking is not None and self._plan.ranking.step is step
             on_bar = self._search.raise_bar if pushed else None
             return keep_best(stream, step, self._plan, self._settler, on_bar)
         if isinstance(step, Extremal):

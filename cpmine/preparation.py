@@ -1,69 +1,53 @@
 """From a query to its plan. Each stage imports what it needs, so a mistake is reported early."""
 
-import math
-import os
-import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cpmine.backends import choose_back_end
-from cpmine.errors import CpmineError
-from cpmine.query.model import Query
-
-if TYPE_CHECKING:
-    from cpmine.planning.plan import Plan
-
-MOST_JOBS = 1024
-
-
-@dataclass(frozen=True)
-class Options:
-    backend: str = "auto"
-    jobs: int | None = None
-    limit: int | None = None
-    timeout: float | None = None
-    push: bool = True
-
-    def __post_init__(self) -> None:
-        for name, most in (("jobs", MOST_JOBS), ("limit", math.inf)):
-            value = getattr(self, name)
-            if value is not None and not (hasattr(value, "__index__") and 1 <= value <= most):
-                upper = "or more" if math.isinf(most) else f"to {most}"
-                raise CpmineError(f"{name} must be a whole number from 1 {upper}, not {value!r}.")
-        if self.timeout is not None and not (
-            isinstance(self.timeout, int | float) and self.timeout > 0
-        ):
-            raise CpmineError(f"timeout must be a number of seconds above 0, not {self.timeout!r}.")
-
-    @property
-    def threads(self) -> int:
-        if hasattr(os, "sched_getaffinity"):
-            return self.jobs or len(os.sched_getaffinity(0))
-        return self.jobs or os.cpu_count() or 1
-
-
-@dataclass(frozen=True)
-class Prepared:
-    plan: "Plan"
-    options: Options
-    back_end: str
-    seconds: dict[str, float]
+from cpmine.errors import QueryError
+from cpmine.options import Options, Prepared
+from cpmine.query.expressions import Listing
+from cpmine.query.model import Clause, Query
+from cpmine.stopwatch import Stopwatch
 
 
 def with_data_path(query: Query, path: Path) -> Query:
-    return replace(query, data=replace(query.data, file=replace(query.data.file, path=path)))
+    """Replace the path of the innermost query."""
+    data = query.data
+    if data.query:
+        return replace(query, data=replace(data, query=with_data_path(data.query, path)))
+    return replace(query, data=replace(data, file=replace(data.file, path=path)))
 
 
 def prepare(query: Query, data: Any, options: Options) -> Prepared:
-    """`data` is an object in memory that stands in for the query's path, or None."""
+    """`data` is an object in memory that stands in for the innermost path, or None."""
     back_end = choose_back_end(query.language, options.backend)
-    started = time.perf_counter()
-    space = resolve_name(query.language.opener)(query, data)
-    from cpmine.planning.plan import make_plan
+    stopwatch, stopped_by = Stopwatch(), None
+    if query.data.query:
+        inner = prepare(_showing_cover(query.data.query), data, replace(options, limit=None))
+        from cpmine.nesting import patterns_as_items
 
-    read = time.perf_counter()
+        data, stopped_by = patterns_as_items(inner, query.data.save, in_memory=data is not None)
+        if options.timeout:
+            left = options.timeout - (stopwatch.lap("nested query") - sum(inner.seconds.values()))
+            options = replace(options, timeout=max(left, options.timeout / 10))
+        stopwatch.lap("nested query")
+    space = resolve_name(query.language.opener)(query, data)
+    from cpmine.claims import try_claims
+    from cpmine.planning.planner import make_plan
+
+    stopwatch.lap("read")
     plan = make_plan(query, space, options.push)
-    seconds = {"read": read - started, "plan": time.perf_counter() - read}
-    return Prepared(plan, options, back_end, seconds)
+    try_claims(plan)
+    stopwatch.lap("plan")
+    return Prepared(plan, options, back_end, stopwatch.seconds, stopped_by)
+
+
+def _showing_cover(query: Query) -> Query:
+    place = query.data.file.place
+    if "cover" not in query.language.sets:
+        raise QueryError(f"a {query.language.name} has no cover, so it cannot be an item.", place)
+    measures = (each for each in query.show if not isinstance(each.expression, Listing))
+    return replace(query, show=(*measures, Clause("cover", place, Listing("cover"))))

@@ -8,16 +8,24 @@ from tests.oracle.expressions import value_of
 
 SCALE = int(os.environ.get("CPMINE_TEST_SCALE", "1"))
 _COMPARISONS = ["<", "<=", "<=", ">", ">=", ">=", "==", "!="]
-_STEPS = [
-    "closed",
-    "closed",
-    "closed",
-    "maximal",
-    "maximal",
-    "generators",
-    "minimal",
-    "locally_maximal",
+_STEPS_WITHOUT_COVER = ["maximal", "maximal", "minimal", "locally_maximal"]
+_STEPS = [*_STEPS_WITHOUT_COVER, "closed", "closed", "closed", "generators"]
+
+
+WEIGHTS = [
+    ["1", "2", "3", "7"],
+    ["0.1", "0.2", "0.3", "0.7", "0"],
+    ["-2", "-0.7", "0", "0.1", "3"],
+    ["-1", "-0.3"],
+    ["0.3333333333333333", "0.1234567890123457", "1000000.000001"],
 ]
+
+
+def write_weights(folder, **tables):
+    for name, weights in tables.items():
+        rows = (f"{key},{float(weight)!r}\n" for key, weight in weights.items())
+        (folder / f"{name}.csv").write_text("key,weight\n" + "".join(rows))
+    return {name: folder / f"{name}.csv" for name in tables}
 
 
 @dataclass
@@ -29,6 +37,9 @@ class Vocabulary:
     names: dict
     measures: list
     conditions: list
+    typical: tuple = ("support >= 1", "support >= 2", "support >= 3")
+    """Constraints of which most queries have one."""
+    main_measure: str = "support"
 
 
 class QueryMaker:
@@ -42,24 +53,35 @@ class QueryMaker:
         where = [
             self.condition(rng.choice([0, 0, 0, 1, 2])) for _ in range(rng.choice([0, 1, 1, 2]))
         ]
-        where += [f"support >= {rng.randint(1, 3)}"] * rng.randint(0, 1)
+        where += [rng.choice(self.words.typical)] * (rng.random() < 0.6)
         keep = [self.step() for _ in range(rng.choice([0, 0, 1, 1, 1, 2, 3]))]
         for step in keep[:-1]:
-            if isinstance(step, dict):
+            if isinstance(step, dict) and "by" in step:
                 step["ties"] = True
-        return {"where": where, "keep": keep, "show": ["support", f"({self.outer_measure(2)})"]}
+        return {
+            "where": where,
+            "keep": keep,
+            "show": [self.words.main_measure, f"({self.outer_measure(2)})"],
+        }
 
     def step(self):
         rng, draw = self.rng, self.rng.random()
         if draw < 0.35:
-            by = rng.choice(["support", self.outer_measure(1)])
+            by = rng.choice([self.words.main_measure, self.outer_measure(1)])
             count = rng.choice([1, 2, 3, 8])
             return {
                 rng.choice(["top", "top", "bottom"]): count,
                 "by": by,
                 "ties": rng.random() < 0.3,
             }
-        return self.condition(0) if draw < 0.5 else rng.choice(_STEPS)
+        if draw < 0.45:
+            return {
+                "skyline": [self.words.main_measure, self.outer_measure(1), "size"][
+                    rng.randint(0, 1) :
+                ]
+            }
+        steps = _STEPS if "cover" in self.words.numbers else _STEPS_WITHOUT_COVER
+        return self.condition(0) if draw < 0.55 else rng.choice(steps)
 
     def generator(self, term):
         set_name = self.rng.choice(list(self.words.numbers))
@@ -108,13 +130,13 @@ class QueryMaker:
             left, right = self.condition(depth - 1), self.condition(depth - 1)
             return rng.choice([f"({left} and {right})", f"({left} or {right})", f"(not {left})"])
         comparison, quantifier = rng.choice(_COMPARISONS), rng.choice(["any", "all"])
-        if draw < 0.1:
+        if draw < 0.17:
             return rng.choice(self.words.conditions)
-        if draw < 0.22:
+        if draw < 0.27:
             return (
                 f"{quantifier}({self.generator(lambda name: rng.choice(self.words.tests[name]))})"
             )
-        if draw < 0.3:
+        if draw < 0.33:
             sides = rng.choice(["{0} {1} {2}", "{2} {1} {0}"])
             other = self.measure(0)
             inside = self.generator(

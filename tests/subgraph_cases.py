@@ -7,19 +7,13 @@ import networkx as nx
 
 from tests.oracle import subgraphs
 from tests.oracle.subgraphs import Database
-from tests.random_queries import Vocabulary
-
-_WEIGHTS = [
-    ["1", "2", "3", "7"],
-    ["0.1", "0.2", "0.3", "0.7", "0"],
-    ["-2", "-0.7", "0", "0.1", "3"],
-    ["-1", "-0.3"],
-    ["0.3333333333333333", "0.1234567890123457", "1000000.000001"],
-]
+from tests.random_queries import WEIGHTS, Vocabulary, write_weights
 
 
 class SubgraphCase:
     language = "subgraph"
+    plugins = ()
+    define = None
 
     def __init__(self, database):
         self.database = database
@@ -46,7 +40,7 @@ class SubgraphCase:
             kept = [edge for edge in edges if rng.random() < 0.85]
             size = min(most_edges, len(kept) + rng.randint(0, 3))
             graphs[f"g{number}"] = grow(dict(labels), kept, size)
-        weights = rng.choice(_WEIGHTS)
+        weights = rng.choice(WEIGHTS)
         tables = [
             {k: Fraction(rng.choice(weights)) for k in keys} for keys in ("ABC", "xy", graphs)
         ]
@@ -125,16 +119,13 @@ class SubgraphCase:
 
     def data(self, folder, in_memory=False):
         """The `data` key of a query, and the object to pass beside it."""
-        database, tables = self.database, {}
-        for name, weights in (
-            ("vertex_labels", database.vertex_weights),
-            ("edge_labels", database.edge_weights),
-            ("graphs", database.graph_weights),
-        ):
-            if weights:
-                tables[name] = folder / f"{name}.csv"
-                rows = (f"{key},{float(weight)!r}\n" for key, weight in weights.items())
-                tables[name].write_text("key,weight\n" + "".join(rows))
+        database = self.database
+        tables = write_weights(
+            folder,
+            vertex_labels=database.vertex_weights,
+            edge_labels=database.edge_weights,
+            graphs=database.graph_weights,
+        )
         section = {"tables": tables, "directed": database.directed}
         if in_memory:
             return section, {

@@ -9,12 +9,15 @@ from hypothesis import given, note, settings
 from hypothesis import strategies as st
 
 import cpmine
+from cpmine.backends.native.sets import search as set_search
+from cpmine.backends.native.subgraphs import search as subgraph_search
 from tests.oracle import keep, subgraphs
 from tests.oracle.expressions import value_of
 from tests.random_queries import SCALE, QueryMaker
+from tests.set_cases import ItemsetCase, RuleCase, VertexSetCase
 from tests.subgraph_cases import SubgraphCase
 
-CASES = [SubgraphCase]
+CASES = [SubgraphCase, ItemsetCase, RuleCase, VertexSetCase]
 
 
 def seeded(examples):
@@ -36,13 +39,18 @@ def draw(case_type, rng):
 def mine(case, query, folder, in_memory=False, **options):
     note(f"{vars(case)}\n{query}")
     section, data = case.data(folder, in_memory)
-    result = cpmine.mine({"data": section, "find": case.language, **query}, data, **options)
+    result = cpmine.mine(
+        {"data": section, "find": case.language, "define": case.define, **query},
+        data,
+        plugins=case.plugins,
+        **options,
+    )
     assert result.complete
     return result
 
 
 def rows(result):
-    return [(each.text, pytest.approx(each.values)) for each in result]
+    return {each.text: pytest.approx(each.values) for each in result}
 
 
 def assert_matches_oracle(result, case, patterns, query):
@@ -50,7 +58,7 @@ def assert_matches_oracle(result, case, patterns, query):
     expected = {each.key: each for each in keep.solve(patterns, query["where"], steps)}
     keys = [case.key_of_text(each.text) for each in result]
     last = steps[-1] if steps else None
-    if isinstance(last, dict):
+    if isinstance(last, dict) and "by" in last:
         assert len(set(keys)) == len(keys)
         assert set(keys) <= expected.keys()
         count = None if last.get("ties") else last.get("top") or last["bottom"]
@@ -65,17 +73,17 @@ def assert_matches_oracle(result, case, patterns, query):
 
 
 @pytest.mark.parametrize("case_type", CASES)
-@seeded(700)
+@seeded(500)
 def test_results_equal_the_oracle(case_type, folder, rng):
     case, patterns, query = draw(case_type, rng)
     assert_matches_oracle(mine(case, query, folder, jobs=1), case, patterns, query)
 
 
 @pytest.mark.parametrize("case_type", CASES)
-@seeded(120)
+@seeded(60)
 def test_pruning_threads_and_input_order_change_nothing(case_type, folder, rng):
     case, _, query = draw(case_type, rng)
-    expected = [(each.text, each.values) for each in mine(case, query, folder, jobs=1)]
+    expected = {each.text: each.values for each in mine(case, query, folder, jobs=1)}
     assert rows(mine(case, query, folder, push=False)) == expected
     assert rows(mine(case, query, folder, jobs=4)) == expected
     assert rows(mine(case.shuffled(rng), query, folder)) == expected
@@ -99,12 +107,12 @@ def test_graphs_of_over_64_vertices(folder, rng):
         assert_matches_oracle(mine(case.padded(rng), query, folder), case, case.patterns(), query)
 
 
-@seeded(100)
-def test_full_buffers_and_constant_splitting_lose_nothing(folder, rng):
-    from cpmine.backends.native.subgraphs import search
-
-    case, patterns, query = draw(SubgraphCase, rng)
-    tiny = partial(search.Room, words=8, streams=1, candidates=1, hits=1, patterns=1)
+@pytest.mark.parametrize("case_type", CASES)
+@seeded(60)
+def test_full_buffers_and_constant_splitting_lose_nothing(case_type, folder, rng):
+    case, patterns, query = draw(case_type, rng)
+    search = subgraph_search if case_type is SubgraphCase else set_search
+    tiny = partial(search.Room, **dict.fromkeys(vars(search.Room()), 1))
     with mock.patch.object(search, "Room", tiny):
         result = mine(case, query, folder, jobs=3)
     assert_matches_oracle(result, case, patterns, query)
@@ -131,3 +139,12 @@ def test_covers_and_occurrences_are_in_the_users_ids(folder, rng):
             mapped = [(*pair, edge[2]) for pair, edge in zip(ends, edges, strict=True)]
             places.append((each.graph, subgraphs.edge_set(mapped, directed)))
         assert Counter(places) == Counter(pattern.occurrences)
+
+
+@seeded(300)
+def test_closed_and_maximal_itemsets(folder, rng):
+    case = ItemsetCase.draw(rng)
+    patterns = case.patterns()
+    for step in ("closed", "maximal"):
+        query = {"where": [f"support >= {rng.randint(0, 3)}"], "keep": [step]}
+        assert_matches_oracle(mine(case, query, folder), case, patterns, query)

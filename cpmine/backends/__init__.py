@@ -26,6 +26,9 @@ class Search(Protocol):
     def raise_bar(self, bar: Number, code: Any) -> None:
         """From now on, a pattern matters only if it beats this value, or ties before the code."""
 
+    def raise_front(self, points: Any) -> None:
+        """From now on, a pattern matters only if none of these points dominates it."""
+
     def statistics(self) -> Statistics: ...
 
 
@@ -35,10 +38,15 @@ def choose_back_end(language: Language, wanted: str) -> str:
         raise QueryError(unknown("back end", wanted, BACK_ENDS))
     if wanted not in ("auto", "native"):
         raise QueryError(f"`find: {language.name}` runs only on the native back end, not {wanted}.")
-    return f"native, the only one that searches for a {language.name}"
+    return f"native, the only one for `find: {language.name}`"
 
 
-def start_search(plan: "Plan", jobs: int) -> Search:
+def search_for(plan: "Plan") -> Callable[["Plan", int], Search]:
+    """What makes a search from a plan and a number of threads."""
+    if plan.query.language.member_set:
+        from cpmine.backends.native.sets.search import SetSearch
+
+        return SetSearch
     from cpmine.backends.native.subgraphs.search import SubgraphSearch
 
-    return SubgraphSearch(plan, jobs)
+    return SubgraphSearch

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 
+from cpmine.data.rows import require_attribute
 from cpmine.data.table import Table
 from cpmine.errors import QueryError, quoted, unknown
 from cpmine.query.expressions import Attribute, Constant, Operation
@@ -16,18 +17,10 @@ def check_attributes(
     query: Query, tables: Mapping[str, Table], advice: Mapping[tuple[str, str], str]
 ) -> None:
     """`advice` says, by set and attribute, how to get one that is absent."""
-    for attribute in query.parts():
-        if isinstance(attribute, Attribute):
-            set_name, name = attribute.element.set_name, attribute.name
-            columns = tables[set_name].columns
-            if tables[set_name].find(name) is not None:
-                continue
-            cause = unknown("attribute", name, columns)
-            if hint := advice.get((set_name, name)):
-                cause = f"the {set_name} have no {name}. {hint}"
-            elif not all(map(str.isidentifier, columns)):
-                cause += f" `columns: {{{name}: ...}}` gives a column a name that can be used."
-            raise QueryError(cause, attribute.place)
+    for part in query.parts():
+        if isinstance(part, Attribute):
+            set_name = part.element.set_name
+            require_attribute(part, tables[set_name], advice.get((set_name, part.name)))
     for attribute in query.hidden_attributes:
         if attribute.name in tables[attribute.element.set_name].columns:
             cause = f"{attribute.name} is both a column and a name of the query. Rename one."

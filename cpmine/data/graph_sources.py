@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from cpmine.data.formats import format_of
 from cpmine.data.graphs import GraphDatabase, empty_database
-from cpmine.data.rows import attributes_in, noting_dropped, rows_meeting
+from cpmine.data.rows import attributes_in, noting_dropped, require_attribute, rows_meeting
 from cpmine.data.table import Table, frame_table, read_table
 from cpmine.errors import DataError, Place, QueryError
 from cpmine.query.model import DataSpec
@@ -39,7 +39,10 @@ def load_graphs(spec: DataSpec, data: Any, check: Callable[[GraphDatabase], None
         format_name = _format_of(spec)
         if format_name == "gspan":
             # Its columns are known beforehand, so a mistake need not wait for Numba to load.
-            check(_joined(empty_database(str(spec.file.path)), sides))
+            check(columns := _joined(empty_database(str(spec.file.path)), sides))
+            for clause in spec.where:
+                for attribute in attributes_in(clause.expression):
+                    require_attribute(attribute, columns.graphs)
         database = _from_file(format_name, spec, wanted)
     if not database.graph_ids:
         raise DataError("it holds no graphs.", Place(database.graphs.source))

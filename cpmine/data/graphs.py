@@ -1,26 +1,14 @@
 """A database of labelled graphs, as flat arrays."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cpmine.data.coded import Coded, Integers, distinct, encode, in_name_order
 from cpmine.data.table import Table, with_ids
 from cpmine.query.values import from_python
-
-Integers = NDArray[np.integer[Any]]
-
-
-class Coded(NamedTuple):
-    """A column of values, as positions in a list of the different ones."""
-
-    codes: Integers
-    names: Sequence[Any]
-
-    def take(self, rows: Any) -> "Coded":
-        return Coded(self.codes[rows], self.names)
 
 
 @dataclass(frozen=True)
@@ -69,17 +57,6 @@ class GraphDatabase:
         )
 
 
-def encode(values: Sequence[Hashable]) -> Coded:
-    positions = {value: code for code, value in enumerate(dict.fromkeys(values))}
-    return Coded(np.fromiter(map(positions.get, values), np.int32, len(values)), list(positions))
-
-
-def distinct(keys: Integers) -> Integers:
-    """The different keys in order. On large arrays this is several times faster than unique."""
-    ordered = np.sort(keys)
-    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
-
-
 def count_graphs(classes: Integers, graphs: Integers, class_count: int) -> Integers:
     """For each class, in how many different graphs it occurs."""
     pairs = distinct(graphs.astype(np.int64) * class_count + classes)
@@ -99,8 +76,8 @@ def assemble(
     """Build a database from what a reader found. A repeated edge counts once."""
     starts = np.append(0, np.cumsum(sizes)).astype(np.int32)
     vertex_graphs = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    vertex_codes, vertex_names = _in_name_order(vertex_labels)
-    edge_codes, edge_names = _in_name_order(edge_labels)
+    vertex_codes, vertex_names = in_name_order(vertex_labels)
+    edge_codes, edge_names = in_name_order(edge_labels)
     sources, targets = (np.ascontiguousarray(end, np.int32) for end in ends)
     unique = _unrepeated(sources, targets, edge_codes, directed)
     sources, targets, edge_codes = sources[unique], targets[unique], edge_codes[unique]
@@ -127,15 +104,6 @@ def empty_database(source: str) -> GraphDatabase:
     nothing = encode([])
     ends = nothing.codes, nothing.codes
     return assemble(False, [], Table(source, 0), nothing.codes, nothing, nothing, ends, nothing)
-
-
-def _in_name_order(labels: Coded) -> Coded:
-    used = np.flatnonzero(np.bincount(labels.codes, minlength=len(labels.names))).tolist()
-    names = sorted({labels.names[code] for code in used})
-    position = {name: code for code, name in enumerate(names)}
-    new_codes = np.zeros(len(labels.names), np.int32)
-    new_codes[used] = [position[labels.names[code]] for code in used]
-    return Coded(new_codes[labels.codes], names)
 
 
 def _unrepeated(sources: Integers, targets: Integers, labels: Integers, directed: bool) -> Any:

@@ -7,8 +7,8 @@ from typing import Any
 
 from cpmine.data.graphs import GraphDatabase
 from cpmine.data.molecules import Chem, Labelling, parse_smiles, rdBase
-from cpmine.data.table import Table, TextColumn, delimiter_hint, object_column, read_table, with_ids
-from cpmine.errors import DataError, Place, read_text, unknown
+from cpmine.data.table import Table, TextColumn, object_column, read_table, with_ids
+from cpmine.errors import DataError, Place, read_text
 from cpmine.query.model import FileSpec
 
 
@@ -39,9 +39,7 @@ def from_smiles_table(
     row_ids: Sequence[Any] | None = None,
 ) -> GraphDatabase:
     """Rows that are not `wanted` are not parsed, and become empty graphs."""
-    if table.find("smiles") is None:
-        hint = delimiter_hint(table.columns) or " Name it with `columns: {smiles: ...}`."
-        raise DataError(unknown("column", "smiles", table.columns) + hint, Place(table.source, 1))
+    table.require("smiles")
     ids, table = _identified(table, row_ids)
     smiles, rows = table["smiles"], set(wanted(with_ids(table, ids)))
     failures: list[DataError] = []

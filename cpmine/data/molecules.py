@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from cpmine.data.graphs import Coded, GraphDatabase, assemble, encode
+from cpmine.data.coded import Coded, encode
+from cpmine.data.graphs import GraphDatabase, assemble
 from cpmine.data.table import Table
 from cpmine.errors import CpmineError, DataError, Place, QueryError, quoted
 from cpmine.query.values import from_python

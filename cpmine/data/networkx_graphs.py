@@ -7,7 +7,8 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from cpmine.data.graphs import Coded, GraphDatabase, assemble, encode
+from cpmine.data.coded import Coded, encode
+from cpmine.data.graphs import GraphDatabase, assemble
 from cpmine.data.table import Table, object_column
 from cpmine.errors import DataError, Place
 from cpmine.query.model import DataSpec

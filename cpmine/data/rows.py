@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from cpmine.data.table import Table
-from cpmine.errors import DataError, QueryError, quoted
+from cpmine.errors import DataError, QueryError, quoted, unknown
 from cpmine.query.evaluate import evaluate
 from cpmine.query.expressions import (
     Aggregate,
@@ -39,6 +39,9 @@ class Rows:
 
     def primitive(self, primitive: Primitive) -> Value:
         raise TypeError(f"{primitive.name} needs a pattern")
+
+    def with_members(self, rows: list[int]) -> "Rows":
+        raise TypeError("an order needs a pattern")
 
     def value(self, expression: Expression) -> Value:
         try:
@@ -114,6 +117,16 @@ def is_local(aggregate: Aggregate) -> bool:
     )
 
 
+def require_attribute(attribute: Attribute, table: Table, advice: str | None = None) -> None:
+    if table.find(name := attribute.name) is None:
+        cause = unknown("attribute", name, table.columns)
+        if advice:
+            cause = f"the {attribute.element.set_name} have no {name}. {advice}"
+        elif not all(map(str.isidentifier, table.columns)):
+            cause += f" `columns: {{{name}: ...}}` gives a column a name that can be used."
+        raise QueryError(cause, attribute.place)
+
+
 def noting_dropped(table: Table, before: int) -> Table:
     note = f"the `where` of `data` dropped {before - table.length:,} of {before:,} rows"
     return replace(table, notes=(*table.notes, note))
@@ -123,9 +136,11 @@ def rows_meeting(table: Table, clauses: Sequence[Clause]) -> list[int]:
     """The rows that pass `data.where`. Each test sees only what the ones before it left."""
     kept = list(range(table.length))
     for clause in clauses:
+        for attribute in attributes_in(clause.expression):
+            require_attribute(attribute, table)
         rows = Rows({DATA_ROW.set_name: table.take(kept)})
         passed = rows.chosen(DATA_ROW, rows.fold(clause.expression))
         kept = [row for row, passes in zip(kept, passed, strict=True) if passes]
-        if not kept:
+        if table.length and not kept:
             raise DataError("no row of the data meets this.", clause.place)
     return kept

@@ -10,7 +10,7 @@ from typing import Any
 
 from cpmine.errors import DataError, Place, QueryError, quoted, read_text, unknown
 from cpmine.query.model import FileSpec
-from cpmine.query.values import Cell, Value, as_text, from_python, parse_number
+from cpmine.query.values import Cell, Value, as_text, from_python, identity, parse_number
 
 # In a column of numbers, these mean that there is no value. Elsewhere they are text.
 _MISSING_MARKS = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
@@ -20,8 +20,15 @@ _DELIMITERS = {";": '";"', "\t": "tab", ",": '","', "|": '"|"'}
 class Column:
     """Values that are worked out when they are first needed."""
 
-    def __init__(self, load: Callable[[], Sequence[Value]], locate: Callable[[int], Place]) -> None:
+    def __init__(
+        self,
+        load: Callable[[], Sequence[Value]],
+        locate: Callable[[int], Place],
+        originals: Callable[[], Sequence[Any]] | None = None,
+    ) -> None:
+        """`originals` are the user's own objects, or the text exactly as a file has it."""
         self._load, self.locate = load, locate
+        self.originals = originals or (lambda: self.values)
         self._values: Sequence[Value] | None = None
 
     @property
@@ -31,7 +38,24 @@ class Column:
         return self._values
 
     def texts(self) -> list[str]:
-        return list(map(as_text, self.values))
+        """The column as keys and names."""
+        return list(map(_as_key, self.originals()))
+
+    def shared_by(self, groups: Sequence[int], group_count: int, name: str, what: str) -> "Column":
+        """One value for each group of rows. To read it is an error if a group's rows disagree."""
+        first_rows: list[int | None] = [None] * group_count
+
+        def load() -> list[Value]:
+            values = self.values
+            for row, group in enumerate(groups):
+                if (first := first_rows[group]) is None:
+                    first_rows[group] = row
+                elif identity(values[row]) != identity(values[first]):
+                    cause = f"{name} differs from {self.locate(first)}, which has the same {what}."
+                    raise DataError(cause, self.locate(row))
+            return [None if row is None else values[row] for row in first_rows]
+
+        return Column(load, lambda group: self.locate(first_rows[group] or 0))
 
     def take(self, rows: Sequence[int | None]) -> "Column":
         """Some rows, with None for a row that has no value."""
@@ -40,7 +64,15 @@ class Column:
             original = rows[row]
             return Place(self.locate(0).source) if original is None else self.locate(original)
 
-        return Column(lambda: [None if row is None else self.values[row] for row in rows], locate)
+        def load() -> list[Value]:
+            values = self.values
+            return [None if row is None else values[row] for row in rows]
+
+        def originals() -> list[Any]:
+            given = self.originals()
+            return [None if row is None else given[row] for row in rows]
+
+        return Column(load, locate, originals)
 
 
 @dataclass(frozen=True)
@@ -66,6 +98,17 @@ class Table:
     def with_column(self, name: str, load: Callable[[], Sequence[Value]]) -> "Table":
         column = Column(load, lambda row: Place(self.source))
         return replace(self, columns={**self.columns, name: column})
+
+    def with_defaults(self, columns: Mapping[str, Column]) -> "Table":
+        """Add the columns whose names are still free."""
+        free = {name: column for name, column in columns.items() if self.find(name) is None}
+        return replace(self, columns={**self.columns, **free})
+
+    def require(self, name: str) -> Column:
+        if self.find(name) is None:
+            hint = delimiter_hint(self.columns) or f" Name it with `columns: {{{name}: ...}}`."
+            raise DataError(unknown("column", name, self.columns) + hint, Place(self.source, 1))
+        return self[name]
 
     def renamed(self, spec: FileSpec) -> "Table":
         """Apply `columns`. A renamed column keeps its position."""
@@ -150,7 +193,11 @@ def object_column(values: Sequence[Any], locate: Callable[[int], Place]) -> Colu
         convert = lru_cache(maxsize=1 << 16, typed=True)(_as_cell)
         return [convert(each) if isinstance(each, Hashable) else str(each) for each in values]
 
-    return Column(load, locate)
+    return Column(load, locate, lambda: values)
+
+
+def _as_key(value: Any) -> str:
+    return (value if isinstance(value, str) else as_text(from_python(value))).strip()
 
 
 def _as_cell(value: Any) -> Value:
@@ -158,10 +205,9 @@ def _as_cell(value: Any) -> Value:
     return Cell(converted.strip()) or None if isinstance(converted, str) else converted
 
 
-def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
-    """A CSV or TSV file with a header. Blank rows are skipped and cells are trimmed."""
+def read_rows(spec: FileSpec, delimiter: str | None = None) -> tuple[list[list[str]], list[int]]:
+    """The trimmed cells and the line of each row of a CSV or TSV file that is not blank."""
     assert spec.path is not None
-    source = str(spec.path)
     delimiter = spec.delimiter or delimiter or ("\t" if spec.path.suffix.lower() == ".tsv" else ",")
     text = io.StringIO(read_text(spec.path))
     reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -169,15 +215,20 @@ def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
     line = 1
     try:
         for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
+            if any(cells := list(map(str.strip, row))):
                 rows.append(cells)
                 lines.append(line)
             line = reader.line_num + 1
     except csv.Error as failure:
         hint = delimiter_hint([text.getvalue().partition("\n")[0].replace(delimiter, "")])
-        raise DataError(
-            f"this row is not valid CSV: {failure}.{hint}", Place(source, line)
-        ) from None
+        cause = f"this row is not valid CSV: {failure}.{hint}"
+        raise DataError(cause, Place(str(spec.path), line)) from None
+    return rows, lines
+
+
+def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
+    """A CSV or TSV file with a header."""
+    source, (rows, lines) = str(spec.path), read_rows(spec, delimiter)
     if not rows:
         raise DataError("the file is empty.", Place(source))
     header = rows[0]
@@ -207,7 +258,9 @@ class TextColumn(Column):
     def __init__(
         self, cells: Sequence[str], source: str, lines: Sequence[int], decimal: str
     ) -> None:
-        super().__init__(self._interpret, lambda row: Place(source, lines[row] if lines else None))
+        super().__init__(
+            self._interpret, lambda row: Place(source, lines[row] if lines else None), self.texts
+        )
         self._cells, self._decimal = cells, decimal
 
     def texts(self) -> list[str]:

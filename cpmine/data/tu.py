@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from cpmine.data.graphs import Coded, GraphDatabase, Integers, assemble, encode
+from cpmine.data.coded import Coded, Integers, encode
+from cpmine.data.graphs import GraphDatabase, assemble
 from cpmine.data.table import Table, TextColumn
 from cpmine.errors import DataError, Place, read_text
 

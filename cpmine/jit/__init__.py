@@ -4,9 +4,11 @@ Kernels allocate nothing: Python hands them flat arrays, alone or in named tuple
 """
 
 import hashlib
+import inspect
 import logging
 import os
 import tempfile
+import time
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
@@ -15,10 +17,12 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from numba import extending
 from numba.core import caching, event
 
 from cpmine.jit.buffers import as_buffers
 from cpmine.jit.buffers import copy_items as copy_items
+from cpmine.stopwatch import Stopwatch
 
 Array = Any
 Record = Any
@@ -50,6 +54,17 @@ def kernel(function: Function) -> Function:
     finally:
         numba.config.CACHE_DIR = users_folder
 
+    compile_or_load = compiled._compile_for_args
+
+    def timed(*arguments: Any) -> Any:
+        started = time.perf_counter()
+        try:
+            return compile_or_load(*arguments)
+        finally:
+            Stopwatch.kernel_seconds += time.perf_counter() - started
+
+    compiled._compile_for_args = timed
+
     @wraps(function)
     def call(*arguments: Any) -> Any:
         return compiled(*map(as_buffers, arguments))
@@ -76,13 +91,31 @@ def subroutine(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
+def implements(hook: Callable[..., Any], owner: type) -> Callable[[Function], Function]:
+    """Make a function the body of `hook` in kernels whose first argument is an `owner` tuple.
+
+    A kernel that calls hooks is compiled once for each owner, with no cost at run time.
+    """
+
+    def register(function: Function) -> Function:
+        def choose(*arguments: Any) -> Function | None:
+            return function if arguments[0].instance_class is owner else None
+
+        choose.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+        options = {**_OPTIONS, "no_cpython_wrapper": True}
+        extending.overload(hook, jit_options=options, strict=False)(choose)
+        return function
+
+    return register
+
+
 @cache
 def _cache_folder() -> Path | None:
     """A folder named by all kernel sources: Numba misses a change in a callee's file."""
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         source = path.read_bytes()
-        if path.parent.name == "jit" or b"from cpmine.jit import" in source:
+        if path.parent.name == "jit" or b"from cpmine.jit" in source:
             digest.update(source)
     root = os.environ.get("CPMINE_CACHE") or platformdirs.user_cache_dir("cpmine")
     folder = Path(root, digest.hexdigest()[:16])

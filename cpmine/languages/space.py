@@ -4,14 +4,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from cpmine.data.rows import Rows
 from cpmine.data.table import Table
 from cpmine.jit import Array
+from cpmine.languages.plug_in_calls import call_plug_in
 from cpmine.languages.vocabulary import Language
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Ragged, Text
 from cpmine.query.expressions import Expression, Primitive
 from cpmine.query.values import Value
+
+MEMBER_BITS = (1 << 32) - 1
+"""In a language over sets, these bits of each entry of a code are the row of a member."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +29,11 @@ class Domain:
     most: Callable[[int], int]
     """The largest size that the set can have in a pattern with at least this support."""
     supports: Callable[[], Array] | None = None
-    """Set when rows are labels, which may repeat in a set: how many records have each."""
+    """How many records have each element."""
+    limited: bool = False
+    """Whether the search obeys a cap on the set's size and a ban on some of its elements."""
+    repeats: bool = False
+    """Whether rows are labels, which a set may have more than once."""
     variants: int = 1
     """How many rows stand for one label. As a pattern grows, an element may move to a later one."""
 
@@ -51,7 +61,11 @@ class Space(Protocol):
 
     def occurrences(self, code: Array) -> Iterator[Any]: ...
 
-    def text(self, codes: Ragged) -> Text: ...
+    def text(self, codes: Ragged) -> list[Text]:
+        """The parts of each pattern's text."""
+
+    def consistent(self, sizes: dict[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
+        """Ranges of the sets' sizes, narrowed by what one says of another."""
 
     def export(self, codes: Ragged, supports: Array, first: int) -> Iterator[Text]:
         """Patterns, numbered from `first`, in the language's own file format."""
@@ -76,4 +90,10 @@ class PatternRows(Rows):
         return self._members[set_name]
 
     def primitive(self, primitive: Primitive) -> Value:
-        return self._space.primitive(self._code, primitive)
+        if primitive.info.function is None:
+            return self._space.primitive(self._code, primitive)
+        name = self._space.language.member_set or ""
+        return call_plug_in(primitive, self.tables[name], self.elements(name))
+
+    def with_members(self, rows: list[int]) -> "PatternRows":
+        return PatternRows(self._space, self._code[np.isin(self._code & MEMBER_BITS, rows)])

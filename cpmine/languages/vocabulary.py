@@ -30,12 +30,15 @@ class SetInfo:
 
 @dataclass(frozen=True)
 class PrimitiveInfo:
-    """A whole number or a condition that is no aggregate. It is never negative or undefined."""
+    """A number or a condition that is no aggregate. It is never undefined."""
 
     doc: str
     trend: Trend
     is_condition: bool = False
     read_argument: Callable[[Any, Place], Any] | None = None
+    may_be_infinite: bool = False
+    function: Callable[..., Any] | None = None
+    """A plug-in, which may give any finite number. The others give whole numbers from 0 up."""
 
     def signature(self, name: str) -> str:
         return f"{name}(pattern)" if self.read_argument else name
@@ -57,6 +60,11 @@ class Language:
     data_keys: tuple[str, ...]
     opener: str
     """`module:function` that gives the `Space` of a query and its data; imported on use."""
+    member_set: str | None = None
+    """In a language over sets, the set that has all the elements of a pattern."""
+    takes_queries: bool = False
+    """Whether its data may be the result of another query."""
+    output_formats: tuple[str, ...] = ("csv", "jsonl")
 
     @property
     def names(self) -> set[str]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from cpmine.jit import Array, copy_items, kernel
+
+_BLOCK = 32
 
 
 @dataclass(frozen=True)
@@ -47,12 +50,32 @@ class Ragged:
         return Ragged(self.starts, items)
 
 
+class Pieces:
+    """Strings that texts are made of. Preparing them once serves any number of batches."""
+
+    def __init__(self, strings: Sequence[str]) -> None:
+        self._strings = strings
+        self._changed: dict[Callable[[str], str], Pieces] = {}
+
+    @cached_property
+    def encoded(self) -> tuple[Array, Array]:
+        """Where each piece starts, and the bytes of all."""
+        pieces = [each.encode(errors="replace") for each in self._strings]
+        letters = np.frombuffer(b"".join(pieces) + bytes(_BLOCK), np.uint8)
+        return np.cumsum([0, *map(len, pieces)]), letters
+
+    def changed(self, change: Callable[[str], str]) -> "Pieces":
+        if change not in self._changed:
+            self._changed[change] = Pieces(list(map(change, self._strings)))
+        return self._changed[change]
+
+
 @dataclass(frozen=True)
 class Text:
     """For each row, the `pieces` that its numbers name, one after another."""
 
     numbers: Ragged
-    pieces: Sequence[str]
+    pieces: Pieces
 
     @staticmethod
     def spell(keys: Ragged, piece: Callable[[int], str]) -> "Text":
@@ -63,19 +86,21 @@ class Text:
             count := _number_keys(keys.items, np.zeros(slots, np.int32), numbers, different)
         ) < 0:
             slots <<= 3
-        return Text(Ragged(keys.starts, numbers), list(map(piece, different[:count].tolist())))
+        return Text(
+            Ragged(keys.starts, numbers), Pieces(list(map(piece, different[:count].tolist())))
+        )
 
     @staticmethod
     def one_each(pieces: Sequence[str]) -> "Text":
         rows = np.arange(len(pieces) + 1)
-        return Text(Ragged(rows, rows[:-1].astype(np.int32)), pieces)
+        return Text(Ragged(rows, rows[:-1].astype(np.int32)), Pieces(pieces))
 
     @staticmethod
     def repeated(piece: str, rows: int) -> "Text":
-        return Text(Ragged(np.arange(rows + 1), np.zeros(rows, np.int32)), [piece])
+        return Text(Ragged(np.arange(rows + 1), np.zeros(rows, np.int32)), Pieces([piece]))
 
     def changed(self, change: Callable[[str], str]) -> "Text":
-        return Text(self.numbers, list(map(change, self.pieces)))
+        return Text(self.numbers, self.pieces.changed(change))
 
 
 def strings(columns: Sequence[Text]) -> list[str]:
@@ -88,19 +113,13 @@ def render(columns: Sequence[Text]) -> Ragged:
     """The UTF-8 bytes of each row: its text in every column, one after another."""
     prepared, lengths = [], np.zeros(len(columns[0].numbers), np.int64)
     for column in columns:
-        encoded = [piece.encode(errors="replace") for piece in column.pieces]
-        starts = np.cumsum([0, *map(len, encoded)])
-        letters = np.frombuffer(b"".join(encoded) + bytes(_BLOCK), np.uint8)
-        prepared.append((column.numbers.starts, column.numbers.items, starts, letters))
+        prepared.append((column.numbers.starts, column.numbers.items, *column.pieces.encoded))
         _add_lengths(*prepared[-1][:3], lengths)
     written = Ragged.of_lengths(lengths, np.empty(lengths.sum(), np.uint8))
     cursors = written.starts[:-1].copy()
     for arguments in prepared:
         _write_pieces(*arguments, cursors, written.starts, written.items)
     return written
-
-
-_BLOCK = 32
 
 
 @kernel

@@ -8,13 +8,18 @@ from cpmine.jit import Array
 from cpmine.languages.vocabulary import Trend
 from cpmine.planning import program, tallies
 from cpmine.planning.compiler import Compiler
-from cpmine.query.expressions import Aggregate, Constant, Expression, Operation
+from cpmine.query.expressions import Aggregate, Constant, Expression, Operation, apply, number
+
+CONVERTIBLE, LOOSE, SORTED = "convertible", "loose anti-monotone", "sorted closure"
+_CONVERTIBLE = "with the best elements first, an average only gets worse"
 
 
 @dataclass(frozen=True)
 class ConstraintClass:
     name: str
     reason: str
+    order: Expression | None = None
+    """For a convertible constraint, the sort key that makes it anti-monotone on prefixes."""
 
 
 def derive_trends(compiler: Compiler, ranges: Array, same_cover: bool = False) -> list[Trend]:
@@ -29,8 +34,8 @@ def derive_trends(compiler: Compiler, ranges: Array, same_cover: bool = False) -
     }
     trends = [*of_set.values()] + [Trend.FIXED] * (len(ranges) - len(of_set))
     for register, primitive in compiler.primitives.items():
-        trends[register] = language.primitives[primitive.name].trend
-    for register in compiler.unbounded:
+        trends[register] = primitive.info.trend
+    for register in (*compiler.unbounded, *(target for _, target, _ in compiler.delays)):
         trends[register] = Trend.EITHER
     for operation, result, left, right, test in compiler.instructions:
         if operation == program.AGGREGATE:
@@ -70,7 +75,7 @@ def _elements_change(values: Array, variants: int) -> bool:
 def _aggregate_trend(function: int, of_set: Trend, values: Array) -> Trend:
     if function == tallies.SUM:
         return _scaled(of_set, np.nanmin(values, initial=0), np.nanmax(values, initial=0))
-    if function in (tallies.AVERAGE, tallies.VARIANCE):
+    if function in (tallies.AVERAGE, tallies.VARIANCE, tallies.LAST):
         return _unordered(of_set)
     return of_set.flipped() if function == tallies.MINIMUM else of_set
 
@@ -108,18 +113,22 @@ def classify(expression: Expression, trend: Trend, compiler: Compiler) -> Constr
         return ConstraintClass("anti-monotone", "once false, it is false for every larger pattern")
     if trend == Trend.RISES:
         return ConstraintClass("monotone", "once true, it is true for every larger pattern")
+    if isinstance(expression, Operation) and expression.operator == "claim":
+        return ConstraintClass(LOOSE, "declared: a solution has a solution one element smaller")
     if compiler.needed_by([compiler.register(expression)]) & compiler.unbounded:
         return ConstraintClass("unclassified", "a part of it has no bounds")
+    language = compiler.space.language
+    growing = [language.member_set] if language.member_set else ["vertices", "edges"]
     match expression:
-        case Operation(
-            ">" | ">=",
-            (Aggregate("avg", element), Constant()) | (Constant(), Aggregate("avg", element)),
-        ):
-            if compiler.space.language.sets[element.set_name].trend == Trend.RISES:
-                return ConstraintClass("convertible", "it bounds an average over a growing set")
+        case Operation("every_prefix"):
+            return ConstraintClass(SORTED, "declared: it must hold on every prefix in its order")
+        case Operation(">" | ">=", (Aggregate("avg", element, value), Constant())):
+            if element.set_name in growing:
+                return ConstraintClass(CONVERTIBLE, _CONVERTIBLE, apply("negative", value))
+        case Operation(">" | ">=", (Constant(), Aggregate("avg", element, value))):
+            if element.set_name in growing:
+                return ConstraintClass(CONVERTIBLE, _CONVERTIBLE, apply("+", value, number(0)))
         case Operation(">" | ">=", (Constant(), Aggregate("var", element))):
-            if compiler.space.language.sets[element.set_name].trend == Trend.RISES:
-                return ConstraintClass(
-                    "loose anti-monotone", "it caps the variance of a growing set"
-                )
+            if element.set_name in growing:
+                return ConstraintClass(LOOSE, "without its farthest element, a set varies no more")
     return ConstraintClass("piecewise", "its parts move in different directions, each with bounds")

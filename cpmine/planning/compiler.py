@@ -12,11 +12,15 @@ from cpmine.data.rows import Rows, is_local
 from cpmine.errors import CpmineError
 from cpmine.jit import Array
 from cpmine.languages.space import Space
+from cpmine.languages.vocabulary import PrimitiveInfo
 from cpmine.planning import program, tallies
 from cpmine.planning.intervals import INFINITY, INTERVAL, LARGEST_WHOLE
 from cpmine.planning.program import Program
 from cpmine.query.expressions import (
+    IN_ORDER,
+    TRUE,
     Aggregate,
+    Attribute,
     Constant,
     Expression,
     Operation,
@@ -63,6 +67,7 @@ _FUNCTIONS = {
     "max": tallies.MAXIMUM,
     "avg": tallies.AVERAGE,
     "var": tallies.VARIANCE,
+    "last": tallies.LAST,
 }
 _LEFT_OUT = Constant(())
 _LARGEST_VALUE = 10**100
@@ -100,8 +105,10 @@ def interval_of(value: Number | None) -> Interval:
 class Compiler:
     """Gives each expression a register. Equal expressions share one."""
 
-    def __init__(self, space: Space, rows: Rows) -> None:
-        self.space = space
+    def __init__(self, space: Space, rows: Rows, order: Expression | None = None) -> None:
+        """`order` is the sort key in which the search adds elements, if the query has one."""
+        self.space, self.order = space, order
+        self.delays: list[tuple[int, int, bool]] = []
         self.set_names = list(space.language.sets)
         self.instructions: list[tuple[int, int, int, int, int]] = []
         self.registers: list[Interval] = [interval_of(None)] * len(self.set_names)
@@ -128,10 +135,17 @@ class Compiler:
         return result
 
     def needed_by(self, registers: list[int]) -> set[int]:
-        needed = set(registers)
-        for operation, result, left, right, test in reversed(self.instructions):
-            if result in needed and operation != program.AGGREGATE:
-                needed |= {left, right, test} if operation == program.CHOOSE else {left, right}
+        """These registers and all that they read. A tally counts as the size of its set."""
+        reads = {target: [source] for source, target, _ in self.delays}
+        for operation, result, left, right, test in self.instructions:
+            reads[result] = [left, right, test] if operation == program.CHOOSE else [left, right]
+            if operation == program.AGGREGATE:
+                reads[result] = [self.set_names.index(self.columns[left].set_name)]
+        needed, waiting = set(), list(registers)
+        while waiting:
+            if (register := waiting.pop()) not in needed:
+                needed.add(register)
+                waiting += reads.get(register, [])
         return needed
 
     def build(
@@ -139,6 +153,9 @@ class Compiler:
     ) -> Program:
         """A program for just these registers, where each set draws on its `allowed` rows."""
         needed = self.needed_by([*checks, *outputs, *also])
+        wanted = np.zeros(len(self.registers), np.int8)
+        wanted[list(self.needed_by(outputs))] |= program.FOR_OUTPUTS
+        wanted[list(self.needed_by([*checks, *also]))] |= program.FOR_CHECKS
         kept = [each for each in self.instructions if each[1] in needed]
         instructions = np.array(kept, program.INSTRUCTION)
         aggregates = instructions["operation"] == program.AGGREGATE
@@ -150,7 +167,7 @@ class Compiler:
         for pool, column in zip(pools, columns, strict=True):
             pool["set"], pool["first_value"] = self.set_names.index(column.set_name), first_value
             pool["denominator"], pool["distinct"] = column.denominator, column.distinct
-            repeats = self.space.domains[column.set_name].supports is not None
+            repeats = self.space.domains[column.set_name].repeats
             _fill_pool(pool, column.values[allowed[column.set_name]], repeats)
             first_value += len(column.values)
         return Program(
@@ -160,8 +177,13 @@ class Compiler:
             pools,
             np.concatenate([np.zeros(0), *(column.values for column in columns)]),
             np.zeros(1 + max((len(c.values) for c in columns if c.distinct), default=0), np.int64),
-            np.array([(register, 0, 0, 0) for register in checks], program.CHECK),
+            np.array([(register, 0, 0, 0, False) for register in checks], program.CHECK),
             np.array(outputs, np.int64),
+            wanted,
+            np.array([each for each in self.delays if each[1] in needed], program.DELAY),
+            np.zeros(1, program.GOAL),
+            np.zeros(0, np.int64),
+            np.zeros(0),
         )
 
     def _compile(self, expression: Expression) -> int:
@@ -170,15 +192,21 @@ class Compiler:
                 if not isinstance(value, Fraction) or abs(value) <= LARGEST_NUMBER:
                     return self.preset(interval_of(as_number(value)))
             case Primitive():
-                register = self.preset(
-                    (0.0, 1.0 if expression.is_condition else 2.0**31, 1.0, False)
-                )
+                register = self.preset(_range_of(expression.info))
                 self.primitives[register] = expression
                 return register
             case Aggregate("count", element, _, Constant(True)):
                 return self.set_names.index(element.set_name)
             case Aggregate(function) if is_local(expression):
                 return self.emit(program.AGGREGATE, self._column(expression), _FUNCTIONS[function])
+            case Operation("claim", (condition, _)):
+                return self.register(condition)
+            case Operation(operator, (value, order)) if operator in IN_ORDER:
+                if (
+                    order == self.order
+                    and (ordered := self._in_order(expression, value)) is not None
+                ):
+                    return ordered
             case Operation("if", operands):
                 test, then, otherwise = map(self.register, operands)
                 return self.emit(program.CHOOSE, then, otherwise, test)
@@ -191,14 +219,32 @@ class Compiler:
                 return self.register(simpler)
         return self._without_bounds(expression)
 
+    def _in_order(self, operation: Operation, value: Expression) -> int | None:
+        if operation.operator == "last":
+            assert isinstance(value, Attribute)
+            last = Aggregate("last", value.element, value, TRUE)
+            return self.register(last) if is_tallied(last, self._rows) else None
+        source, target = self.register(value), self._unknown(value)
+        if operation.operator == "prefix":
+            self.delays.append((source, target, False))
+            return target
+        size = self.set_names.index(self.space.language.member_set or "")
+        is_empty = self.emit(program.AT_LEAST, self.register(number(0)), size)
+        source = self.emit(program.GREATEST, is_empty, self.emit(program.LEAST, source, target))
+        self.delays.append((source, target, True))
+        return source
+
     def _without_bounds(self, expression: Expression) -> int:
+        self.unbounded.add(register := self._unknown(expression))
+        return register
+
+    def _unknown(self, expression: Expression) -> int:
         interval: Interval = (-INFINITY, INFINITY, INFINITY, True)
         if is_condition(expression):
             interval = (0.0, 1.0, 1.0, False)
         elif isinstance(expression, Aggregate) and expression.function in ("count", "distinct"):
             interval = (0.0, 2.0**31, 1.0, False)
-        self.unbounded.add(register := self.preset(interval))
-        return register
+        return self.preset(interval)
 
     def _column(self, aggregate: Aggregate) -> int:
         distinct = aggregate.function == "distinct"
@@ -210,6 +256,17 @@ class Compiler:
             values = self._rows.for_each(aggregate.element, term, convert)
             self.columns.append(_make_column(aggregate.element.set_name, values, distinct))
         return self._column_of[key]
+
+
+def _range_of(info: PrimitiveInfo) -> Interval:
+    if info.function:
+        return -float(LARGEST_NUMBER), float(LARGEST_NUMBER), INFINITY, False
+    return (
+        0.0,
+        1.0 if info.is_condition else INFINITY if info.may_be_infinite else 2.0**31,
+        1.0,
+        False,
+    )
 
 
 def is_tallied(aggregate: Aggregate, rows: Rows) -> bool:
@@ -265,7 +322,7 @@ def _fill_pool(pool: Any, values: Array, repeats: bool) -> None:
         pool[name] = total * INFINITY if repeats and total else total
     pool["open_lowest"] = present.min(initial=INFINITY)
     pool["open_highest"] = present.max(initial=-INFINITY)
-    pool["values"] = len(set(present.tolist())) if pool["distinct"] else 0
+    pool["value_count"] = len(set(present.tolist())) if pool["distinct"] else 0
 
 
 def _in_simpler_operations(operation: Operation) -> Expression | None:

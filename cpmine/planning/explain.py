@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cpmine.planning.limits import COVER
 from cpmine.planning.plan import Constraint, Plan
 from cpmine.planning.statistics import Statistics
-from cpmine.query.model import Best, Extremal, KeepStep
+from cpmine.query.model import Best, Extremal, KeepStep, Skyline
 
 
 def explain(plan: Plan, back_end: str) -> str:
@@ -36,7 +36,7 @@ def describe_statistics(plan: Plan, statistics: Statistics) -> Iterator[str]:
         if constraint in counts:
             effects.append("met by {:,}, cut {:,} subtrees".format(*counts[constraint]))
         yield f"{_title(plan, constraint)}: {'; '.join(effects) or 'always holds'}"
-    if plan.extremal:
+    if plan.extremal in ("closed", "maximal"):
         yield f"{plan.extremal}: cut {statistics.redundant:,} subtrees"
 
 
@@ -58,8 +58,19 @@ def _limits_from(plan: Plan, constraint: Constraint) -> Iterator[str]:
         elif limit == "cap":
             yield f"stops at {limits.sizes[name][1]:,} {name}"
         else:
-            yield f"leaves out {name} whose label rules it out"
-    if constraint.expression in plan.required:
+            yield f"leaves out of the {name} whatever rules it out alone"
+    if (driver := plan.driver).constraint == constraint:
+        if driver.least_edges is not None:
+            yield "drives the search: grows only sets with enough edges, each from one parent"
+        elif driver.radius is not None:
+            yield "drives the search: sets grow along edges, within reach of every member"
+        elif driver.is_loose:
+            yield "drives the search: grows only the sets that meet it, each from one parent"
+        else:
+            yield "drives the search: elements are added in its order"
+    elif constraint.claim and not constraint.claim.trusted:
+        yield "its claim is tested, and not used without `trust: true`"
+    if constraint.expression in plan.required and not plan.query.language.member_set:
         yield "looks only in the graphs that hold the core"
 
 
@@ -81,18 +92,24 @@ def _is_listed(plan: Plan, step: KeepStep) -> bool:
 
 
 def _treatment(plan: Plan, step: KeepStep) -> str:
-    skips = "" if plan.limits.capped else ", and subtrees that hold no closed pattern are cut"
+    cuts = (
+        not plan.limits.capped and plan.extremal != "locally_maximal" and COVER in plan.limits.sizes
+    )
+    skips = "" if not cuts else ", and subtrees that hold no closed pattern are cut"
     if not any(step is each for each in plan.afterwards):
         return f"in the search: each pattern is tested by its extensions{skips}"
-    if isinstance(step, Best):
+    if isinstance(step, Best | Skyline):
         if plan.ranking and plan.ranking.step is step:
-            return "in the search: the last place so far is a bar that cuts subtrees"
+            return "in the search: the best patterns so far cut each subtree that cannot match them"
         return "after the steps before it, holding only the best so far"
     if not isinstance(step, Extremal):
         return "after the steps before it"
     if step is plan.afterwards[0] and plan.extremal and plan.extremal != step.name:
-        return f"after the search, among the closed patterns, which the search finds{skips}"
-    first = step is next(each for each in plan.query.keep if isinstance(each, Extremal | Best))
+        kept = plan.extremal.replace("_", " ")
+        return f"after the search, among the {kept} patterns, which the search finds{skips}"
+    first = step is next(
+        each for each in plan.query.keep if isinstance(each, Extremal | Best | Skyline)
+    )
     why = first and plan.pushed and step.name not in ("generators", "minimal")
     reason = ", because a solution may stop being one as it grows" if why else ""
     return f"after the search, with all that is left in memory{reason}"

@@ -5,15 +5,15 @@ pattern with a support up to s, or with m edges or more, or with some label, tho
 """
 
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from cpmine.jit import Array
 from cpmine.languages.space import Space
-from cpmine.languages.vocabulary import Trend
 from cpmine.planning.compiler import Compiler
-from cpmine.planning.program import Program, bound_all_patterns
+from cpmine.planning.program import Program, refute_each
 
 COVER = "cover"
 _MOST_ROUNDS = 8
@@ -24,6 +24,7 @@ class Limits:
     sizes: dict[str, tuple[int, int]]
     allowed: dict[str, Array]
     """For each set, which rows of its domain may be in it."""
+    consistent: Callable[[dict[str, tuple[int, int]]], dict[str, tuple[int, int]]]
     capped: frozenset[str] = frozenset()
     """The sets that a constraint holds below the size that the data allows."""
     reasons: dict[tuple[str, str], int] = field(default_factory=dict)
@@ -33,7 +34,7 @@ class Limits:
 
     @property
     def floor(self) -> int:
-        return self.sizes[COVER][0]
+        return self.sizes[COVER][0] if COVER in self.sizes else 0
 
     def resized(self, set_name: str, low: int, high: int) -> "Limits":
         return replace(self, sizes={**self.sizes, set_name: (low, high)})
@@ -41,27 +42,40 @@ class Limits:
 
 def natural_limits(space: Space) -> Limits:
     domains = space.domains.items()
+    least_support = space.domains[COVER].least if COVER in space.domains else 0
     return Limits(
-        {name: (domain.least, max(domain.least, domain.most(1))) for name, domain in domains},
+        {
+            name: (domain.least, max(domain.least, domain.most(least_support)))
+            for name, domain in domains
+        },
         {name: np.ones(domain.table.length, bool) for name, domain in domains},
+        space.consistent,
     )
 
 
-def bound(program: Program, limits: Limits, forced: tuple[int, int] = (-1, 0)) -> Array:
-    """The registers over all patterns within the limits; with `forced`, a (set, row) in each."""
-    program.registers[: len(limits.sizes)] = [(*size, 1, False) for size in limits.sizes.values()]
-    bound_all_patterns(program, *forced)
+def _refuters(program: Program, limits: Limits, set_number: int, rows: Array) -> Array:
+    """For each row, the register of a check that no pattern with it meets, or -1."""
+    sizes = limits.consistent(limits.sizes)
+    program.registers[: len(sizes)] = [(*size, 1, False) for size in sizes.values()]
+    refute_each(program, set_number, verdicts := rows.copy())
+    return verdicts
+
+
+def refuter(program: Program, limits: Limits) -> int | None:
+    """The register of the first check that no pattern within the limits meets."""
+    register = int(_refuters(program, limits, -1, np.zeros(1, np.int64))[0])
+    return None if register < 0 else register
+
+
+def bound(program: Program, limits: Limits) -> Array:
+    """The registers over all patterns within the limits."""
+    refuter(program, limits)
     return program.registers
 
 
-def refuter(program: Program, limits: Limits, forced: tuple[int, int] = (-1, 0)) -> int | None:
-    """The register of the first check that no such pattern meets."""
-    registers = program.checks["register"]
-    failed = registers[bound(program, limits, forced)["high"][registers] == 0]
-    return int(failed[0]) if len(failed) else None
-
-
 def raise_floor(program: Program, limits: Limits) -> Limits:
+    if COVER not in limits.sizes:
+        return replace(limits, refuted_by=refuter(program, limits))
     low, high = limits.sizes[COVER]
 
     def blame(support: int) -> int | None:
@@ -79,7 +93,7 @@ def raise_floor(program: Program, limits: Limits) -> Limits:
 def shave(compiler: Compiler, checks: list[int], only_floor: bool) -> Limits:
     space = compiler.space
     limits = natural_limits(space)
-    growing = [name for name, info in space.language.sets.items() if info.trend == Trend.RISES]
+    growing = [name for name, domain in space.domains.items() if domain.limited]
     for _ in range(_MOST_ROUNDS):
         before = limits
         program = compiler.build(checks, [], limits.allowed, [])
@@ -116,10 +130,9 @@ def _ban_labels(program: Program, limits: Limits, name: str, space: Space) -> Li
     allowed, reasons = limits.allowed[name].copy(), dict(limits.reasons)
     if domain.supports is not None:
         allowed &= np.repeat(domain.supports() >= limits.floor, domain.variants)
-    for first in np.flatnonzero(allowed)[:: domain.variants].tolist():
-        variants = range(first, first + domain.variants)
-        blamed = [refuter(program, limits, (set_number, row)) for row in variants]
-        if all(reason is not None for reason in blamed):
-            allowed[variants] = False
-            reasons[name, "labels"] = blamed[0] or 0
+    rows = np.flatnonzero(allowed)
+    blamed = _refuters(program, limits, set_number, rows).reshape(-1, domain.variants).min(axis=1)
+    allowed[rows] = np.repeat(blamed < 0, domain.variants)
+    if blamed.max(initial=-1) >= 0:
+        reasons[name, "labels"] = int(blamed.max())
     return replace(limits, allowed={**limits.allowed, name: allowed}, reasons=reasons)

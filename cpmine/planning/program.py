@@ -33,7 +33,17 @@ from cpmine.planning.intervals import assign, assign_undefined, is_empty
 # An operation with one operand has it as both `left` and `right`.
 INSTRUCTION = record(operation="i4", result="i4", left="i4", right="i4", test="i4")
 # A constraint, with how many patterns met it, met it and all before it, and were not grown.
-CHECK = record(register="i8", met="i8", met_so_far="i8", pruned="i8")
+# One that is `final` fails for all that grows from a pattern for which it fails.
+CHECK = record(register="i8", met="i8", met_so_far="i8", pruned="i8", final="?")
+# `prefix(x)`: `target` gets the value that `source` had one element earlier in the order. If it
+# `accumulates`, the source is a condition that includes the target.
+DELAY = record(source="i8", target="i8", accumulates="?")
+# What a ranking asks: to reach a bar, and to escape the first `front_size` points of the front.
+GOAL = record(reaches_bar="i8", beats_bar="i8", front_size="i8", has_bar="?")
+MOST_FRONT_POINTS = 512
+
+# What a register is wanted for.
+FOR_OUTPUTS, FOR_CHECKS, FOR_CLAIMS = 1, 2, 4
 
 FALSE, UNSURE, TRUE = range(3)
 
@@ -50,9 +60,15 @@ class Program(NamedTuple):
     checks: Array
     outputs: Array
     """The registers of the measures to report."""
+    wanted: Array
+    delays: Array
+    goal: Array
+    axes: Array
+    """The registers of a skyline's measures."""
+    front: Array
 
     def for_one_thread(self) -> "Program":
-        written = ("registers", "tallies", "stamps", "checks")
+        written = ("registers", "tallies", "pools", "stamps", "checks", "goal", "front")
         return self._replace(**{name: getattr(self, name).copy() for name in written})
 
 
@@ -137,6 +153,36 @@ def may_hold(program: Program) -> bool:
 
 
 @inlined
+def fails_for_good(program: Program) -> bool:
+    """Whether the pattern that the program was run on fails a check that nothing can mend."""
+    for number in range(len(program.checks)):
+        check = program.checks[number]
+        if check.final and program.registers[check.register].high == 0:
+            check.pruned += 1
+            return True
+    return False
+
+
+@inlined
+def may_be_kept(program: Program, loses_ties: bool) -> bool:
+    """Whether the pattern or range that the program was run on may survive the ranking."""
+    goal, width = program.goal[0], len(program.axes)
+    for point in range(goal.front_size):
+        matched, beaten = True, False
+        for axis in range(width):
+            best, rival = (
+                program.registers[program.axes[axis]].high,
+                program.front[point * width + axis],
+            )
+            matched &= rival >= best
+            beaten |= rival > best
+        if matched and beaten:
+            return False
+    register = goal.beats_bar if loses_ties else goal.reaches_bar
+    return bool(not goal.has_bar or program.registers[register].high > 0)
+
+
+@inlined
 def read_measure(measure: Record, interval: Record) -> bool:
     """Narrow the interval of one pattern to a value. Is that close enough to report?"""
     value = intervals.numerator(interval) / interval.denominator
@@ -155,16 +201,31 @@ def read_measure(measure: Record, interval: Record) -> bool:
     return is_empty(interval) or (precise and not interval.may_be_undefined)
 
 
-@kernel
-def bound_all_patterns(program: Program, forced_set: int, forced_row: int) -> None:
-    """Run on all patterns of the sizes in the registers; if a set is given, on those with a row."""
+@subroutine
+def refute(program: Program, forced_set: int, forced_row: int) -> int:
+    """Run on all patterns of the sizes in the registers; if a set is given, on those with a row.
+
+    Return the register of the first check that none of them meets, or -1.
+    """
     for number in range(len(program.tallies)):
         tally = program.tallies[number]
         size = program.registers[tally.set]
         tallies.clear(tally)
         forced = tally.set == forced_set
         if forced:
-            tallies.add_sure(tally, program.stamps, program.values[tally.first_value + forced_row])
+            value = program.values[tally.first_value + forced_row]
+            tallies.add_sure(tally, program.stamps, value, 1.0)
         tallies.add_pool(tally, program.pools[number])
         tallies.choose(tally, size.low - forced, size.high - forced)
     run(program.instructions, program.registers, program.tallies)
+    for number in range(len(program.checks)):
+        if program.registers[program.checks[number].register].high == 0:
+            return int(program.checks[number].register)
+    return -1
+
+
+@kernel
+def refute_each(program: Program, forced_set: int, rows: Array) -> None:
+    """Replace each row by what `refute` says of it."""
+    for position in range(len(rows)):
+        rows[position] = refute(program, forced_set, rows[position])

@@ -1,11 +1,16 @@
 """Equivalent forms of an expression that the bounds program does better on."""
 
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import reduce
+
 from cpmine.data.rows import Rows, attributes_in, is_local
 from cpmine.languages.space import Space
 from cpmine.planning.compiler import is_tallied
 from cpmine.query.expressions import (
     TRUE,
     Aggregate,
+    Constant,
     Expression,
     Operation,
     Primitive,
@@ -13,10 +18,12 @@ from cpmine.query.expressions import (
     number,
 )
 
+_SMALLEST_FACTOR = 1e-20
+
 
 def simplify(expression: Expression, space: Space, rows: Rows) -> Expression:
-    """Bind primitives to the data, fold constants, and turn `any` and `all` into numbers."""
-    return rows.fold(_rewrite(rows.fold(expression), space, rows))
+    """Bind primitives to the data, fold constants, and put aggregates in their best form."""
+    return _merge_sums(rows.fold(_rewrite(rows.fold(expression), space, rows)))
 
 
 def _rewrite(expression: Expression, space: Space, rows: Rows) -> Expression:
@@ -69,3 +76,48 @@ def _as_extreme(aggregate: Aggregate, rows: Rows) -> Expression | None:
         none_missing = apply(">=", number(0), _count(aggregate, apply("missing", own)))
         return apply("and", none_missing, apply("or", none_known, holds))
     return None
+
+
+def _merge_sums(expression: Expression) -> Expression:
+    """Make one sum of `a * count(...) - b * len(...)` over one set: apart, their bounds add up."""
+    if not isinstance(expression, Operation):
+        return expression
+    if expression.operator == "+":
+        terms = _linear_terms(expression, Fraction(1))
+        sums = [
+            (factor, term)
+            for factor, term in terms
+            if isinstance(term, Aggregate) and _is_sum(term)
+        ]
+        if len(sums) > 1 and len({term.element for _, term in sums}) == 1:
+            shares = (
+                apply("if", term.condition, apply("*", number(factor), term.value), number(0))
+                for factor, term in sums
+            )
+            merged = Aggregate("sum", sums[0][1].element, _total(shares), TRUE)
+            others = (apply("*", number(f), _merge_sums(t)) for f, t in terms if (f, t) not in sums)
+            return _total([merged, *others])
+    return Operation(expression.operator, tuple(map(_merge_sums, expression.operands)))
+
+
+def _total(terms: Iterable[Expression]) -> Expression:
+    return reduce(lambda left, right: apply("+", left, right), terms)
+
+
+def _is_sum(aggregate: Aggregate) -> bool:
+    return aggregate.function in ("count", "sum") and is_local(aggregate)
+
+
+def _linear_terms(expression: Expression, factor: Fraction) -> list[tuple[Fraction, Expression]]:
+    match expression:
+        case Operation("+", operands):
+            return [term for operand in operands for term in _linear_terms(operand, factor)]
+        case Operation("negative", (operand,)):
+            return _linear_terms(operand, -factor)
+        case Operation("*", (Constant(scale), operand) | (operand, Constant(scale))):
+            if (
+                type(scale) is Fraction
+                and _SMALLEST_FACTOR < abs(factor * scale) < 1 / _SMALLEST_FACTOR
+            ):
+                return _linear_terms(operand, factor * scale)
+    return [(factor, expression)]

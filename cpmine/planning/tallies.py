@@ -8,7 +8,7 @@ import math
 from cpmine.jit import Array, Record, inlined, record, subroutine
 from cpmine.planning.intervals import EPSILON, INFINITY, assign, assign_undefined, round_outward
 
-COUNT, DISTINCT, SUM, MINIMUM, MAXIMUM, AVERAGE, VARIANCE = range(7)
+COUNT, DISTINCT, SUM, MINIMUM, MAXIMUM, AVERAGE, VARIANCE, LAST = range(8)
 
 # The values of a `distinct` column are whole numbers from 1 on, which index `stamps`.
 TALLY = record(
@@ -16,7 +16,7 @@ TALLY = record(
     first_value="i8",
     denominator="f8",
     distinct="?",
-    values="f8",  # how many different ones the column has
+    value_count="f8",  # how many different ones the column has
     # Of the sure elements:
     sure="f8",
     total="f8",
@@ -25,6 +25,7 @@ TALLY = record(
     lowest="f8",
     highest="f8",
     different="f8",
+    latest="f8",
     # Of the open ones, of which `fewest` to `most` with a value will be chosen:
     offered="f8",
     skipped="f8",
@@ -49,29 +50,30 @@ def clear(tally: Record) -> None:
 
 
 @inlined
-def add_sure(tally: Record, stamps: Array, value: float) -> None:
-    if not math.isnan(value):
+def add_sure(tally: Record, stamps: Array, value: float, times: float) -> None:
+    if times and not math.isnan(value):
         if tally.distinct:
             # Each tally in turn uses the stamps, with a number that none has used.
             if tally.sure == 0:
                 stamps[0] += 1
             tally.different += stamps[int(value)] != stamps[0]
             stamps[int(value)] = stamps[0]
-        tally.sure += 1
-        tally.total += value
-        tally.magnitude += abs(value)
-        tally.squares += value * value
+        tally.sure += times
+        tally.total += times * value
+        tally.magnitude += times * abs(value)
+        tally.squares += times * value * value
+        tally.latest = value
         tally.lowest, tally.highest = min(tally.lowest, value), max(tally.highest, value)
 
 
 @inlined
-def add_open(tally: Record, value: float) -> None:
+def add_open(tally: Record, value: float, times: float) -> None:
     if math.isnan(value):
-        tally.skipped += 1
-    else:
-        tally.offered += 1
-        tally.gain += max(value, 0.0)
-        tally.loss += min(value, 0.0)
+        tally.skipped += times
+    elif times:
+        tally.offered += times
+        tally.gain += times * max(value, 0.0)
+        tally.loss += times * min(value, 0.0)
         tally.open_lowest = min(tally.open_lowest, value)
         tally.open_highest = max(tally.open_highest, value)
 
@@ -136,9 +138,14 @@ def bound_aggregate(result: Record, tally: Record, function: int) -> None:
         assign(result, fewest, most, 1.0, False)
     elif function == DISTINCT:
         low = max(tally.different, min(fewest, 1.0))
-        assign(result, low, min(tally.different + tally.most, tally.values), 1.0, False)
+        assign(result, low, min(tally.different + tally.most, tally.value_count), 1.0, False)
     elif function != SUM and most == 0:
         assign_undefined(result)
+    elif function == LAST:
+        low, high = min(tally.lowest, tally.open_lowest), max(tally.highest, tally.open_highest)
+        if tally.most == 0:
+            low = high = tally.latest
+        round_outward(result, low, high, denominator, fewest == 0)
     elif function in (MINIMUM, MAXIMUM):
         needs_open = tally.fewest > 0 or tally.sure == 0
         if function == MINIMUM:

@@ -1,38 +1,68 @@
 """The `data` key of a query."""
 
+from collections import defaultdict
+from collections.abc import Callable
+from fractions import Fraction
 from pathlib import Path
 
-from cpmine.errors import Place
 from cpmine.languages.vocabulary import Language
 from cpmine.query.document import Node
+from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import Aggregate, Primitive, walk
-from cpmine.query.model import DATA_ROW, Clause, DataSpec, FileSpec
+from cpmine.query.model import DATA_ROW, Bins, Clause, DataSpec, FileSpec, Query
 from cpmine.query.resolve import Resolver
 from cpmine.query.source import parse_expression
 
 ATOM_FEATURES = ("element", "charge", "aromatic", "ring")
 BOND_FEATURES = ("order", "ring")
+_MOST_BINS = 10_000
 _FILE_KEYS = ("path", "columns", "delimiter", "decimal")
 
 
 def read_data_section(
-    node: Node | None, query_place: Place, folder: Path, language: Language, resolver: Resolver
+    node: Node,
+    folder: Path,
+    language: Language,
+    resolver: Resolver,
+    read_query: Callable[[Node], Query],
 ) -> DataSpec:
-    if node is None:
-        return DataSpec(FileSpec(None, query_place))
-    keys = _keys(node, "data", (*_FILE_KEYS, "format", "where", "tables", *language.data_keys))
-    tables = keys["tables"].mapping("tables", language.tables) if "tables" in keys else {}
+    allowed = (*_FILE_KEYS, "format", *language.data_keys, "where", "tables")
+    if isinstance(node.content, dict) and "query" in node.content:
+        if not language.takes_queries:
+            raise node.error(f"`find: {language.name}` cannot mine the result of a query.")
+        allowed = ("query", "save", "where", "tables")
+    given = _keys(node, "data", allowed)
+    keys = defaultdict(lambda: Node(None, node.place), given)
+    tables = keys["tables"].mapping("tables", language.tables)
     return DataSpec(
-        _read_file(keys, node, folder),
-        keys["format"].choice("format", language.formats) if "format" in keys else None,
-        keys["directed"].flag("directed") if "directed" in keys else None,
-        _features(keys.get("atoms"), "atom feature", ATOM_FEATURES),
-        _features(keys.get("bonds"), "bond feature", BOND_FEATURES),
-        tuple(
-            _row_filter(each, resolver) for each in keys.get("where", Node([], node.place)).items()
-        ),
+        _read_file(given, node, folder),
+        keys["format"].choice("format", language.formats) if "format" in given else None,
+        keys["directed"].flag("directed") if "directed" in given else None,
+        _features(given.get("atoms"), "atom feature", ATOM_FEATURES),
+        _features(given.get("bonds"), "bond feature", BOND_FEATURES),
+        tuple(_row_filter(each, resolver) for each in keys["where"].items()),
         {name: _read_table(table, folder) for name, table in tables.items()},
+        tuple(each.text("a column") for each in keys["metadata"].items()),
+        _read_bins(keys["bins"], resolver),
+        read_query(keys["query"]) if "query" in given else None,
+        folder / keys["save"].text("save") if "save" in given else None,
     )
+
+
+def _read_bins(node: Node, resolver: Resolver) -> dict[str | None, Bins]:
+    def read(entry: Node) -> Bins:
+        numbers = [constant_value(resolver.measure(parse_expression(n))) for n in entry.items()]
+        cuts = tuple(each for each in numbers if isinstance(each, Fraction))
+        if cuts and len(cuts) == len(numbers):
+            if isinstance(entry.content, list):
+                return tuple(sorted(set(cuts)))
+            if cuts[0].denominator == 1 and 2 <= cuts[0] <= _MOST_BINS:
+                return int(cuts[0])
+        raise entry.error(f"give a number of bins from 2 to {_MOST_BINS}, or a list of cuts.")
+
+    if isinstance(node.content, dict | None):
+        return {column: read(entry) for column, entry in node.mapping("bins").items()}
+    return {None: read(node)}
 
 
 def _keys(node: Node, what: str, allowed: tuple[str, ...]) -> dict[str, Node]:

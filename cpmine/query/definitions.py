@@ -12,6 +12,7 @@ from cpmine.query.document import Node, parse_yaml
 from cpmine.query.source import Source, parse_expression
 
 FORMAT_VERSION = 1
+LOOSE, SORTED = "loose-anti-monotone", "sorted-closure"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Definition:
     """Empty when it is for every language."""
     place: Place | None
     built_in: bool
+    property_name: str | None = None
+    order: Source | None = None
+    """A sort key of one element, which `last`, `prefix` and sorted closure follow."""
+    trust: bool = False
 
     @property
     def signature(self) -> str:
@@ -77,9 +82,14 @@ def _read_definition(key: str, entry: Node, built_in: bool) -> Definition:
         raise QueryError("a parameter is named twice.", entry.key_place)
     keys = {"is": entry}
     if isinstance(entry.content, dict):
-        keys = entry.mapping("definition", ("is", "doc", "for"))
+        keys = entry.mapping("definition", ("is", "doc", "for", "property", "order", "trust"))
     if "is" not in keys:
         raise QueryError(f"{name} needs `is`, the expression that it stands for.", entry.key_place)
+    declared = keys["property"].choice("property", (LOOSE, SORTED)) if "property" in keys else None
+    if declared == SORTED and "order" not in keys:
+        raise keys["property"].error("sorted closure needs an `order`, such as -support.")
+    if "trust" in keys and declared != LOOSE:
+        raise keys["trust"].error(f"`trust` goes with `property: {LOOSE}`.")
     languages = keys["for"].items() if "for" in keys else []
     return Definition(
         name,
@@ -89,4 +99,7 @@ def _read_definition(key: str, entry: Node, built_in: bool) -> Definition:
         tuple(each.choice("pattern language", LANGUAGES) for each in languages),
         entry.key_place,
         built_in,
+        declared,
+        parse_expression(keys["order"]) if "order" in keys else None,
+        built_in or ("trust" in keys and keys["trust"].flag("trust")),
     )

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 from cpmine.query.expressions import (
+    IN_ORDER,
     Aggregate,
     Attribute,
     Constant,
@@ -26,6 +27,9 @@ class Subject(Protocol):
     def attribute(self, attribute: Attribute, row: int) -> Value: ...
 
     def primitive(self, primitive: Primitive) -> Value: ...
+
+    def with_members(self, rows: list[int]) -> "Subject":
+        """The pattern that has only these of its members."""
 
 
 def evaluate(expression: Expression, subject: Subject, rows: Mapping[Element, int]) -> Value:
@@ -52,6 +56,8 @@ def constant_value(expression: Expression) -> Value:
 
 
 def _operate(operation: Operation, subject: Subject, rows: Mapping[Element, int]) -> Value:
+    if operation.operator in IN_ORDER:
+        return _in_order(operation, subject, rows)
     values = (evaluate(operand, subject, rows) for operand in operation.operands)
     match operation.operator, operation.operands:
         case "and", _:
@@ -64,6 +70,25 @@ def _operate(operation: Operation, subject: Subject, rows: Mapping[Element, int]
             value = next(values)
             return any(equal(value, choice) for choice in choices)
     return OPERATORS[operation.operator](*values)
+
+
+def sort_key(value: Value) -> tuple[int, Any]:
+    """Numbers, then text, then undefined."""
+    value = identity(value)
+    return (2, 0) if value is None else (isinstance(value, str), value)
+
+
+def _in_order(operation: Operation, subject: Subject, rows: Mapping[Element, int]) -> Value:
+    value, order = operation.operands
+    element = next(part.element for part in walk(order) if isinstance(part, Attribute))
+    members = sorted(subject.elements(element.set_name))
+    members.sort(key=lambda row: sort_key(evaluate(order, subject, {element: row})))
+    if operation.operator == "last":
+        return evaluate(value, subject, {**rows, element: members[-1]}) if members else None
+    if operation.operator == "prefix":
+        return evaluate(value, subject.with_members(members[:-1]), rows) if members else False
+    prefixes = (subject.with_members(members[:end]) for end in range(1, len(members) + 1))
+    return all(as_truth(evaluate(value, prefix, rows)) for prefix in prefixes)
 
 
 def _aggregate(aggregate: Aggregate, subject: Subject, rows: Mapping[Element, int]) -> Value:

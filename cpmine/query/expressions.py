@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from cpmine.errors import Place
+from cpmine.languages.vocabulary import PrimitiveInfo
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,16 @@ class Element:
 class Attribute:
     element: Element
     name: str
-    place: Place | None = field(default=None, compare=False)
+    place: Place | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Operation:
-    """One of `OPERATORS`, or `and`, `or`, `if` (test, then, else) or `in` (value, constants)."""
+    """One of `OPERATORS`, or `and`, `or`, `if` (test, then, else) or `in` (value, constants).
+
+    Each of `IN_ORDER` has a value and a sort key over the `ordered_element`. A `claim` has a
+    condition, said to be loose anti-monotone, and a constant `Claim`.
+    """
 
     operator: str
     operands: tuple["Expression", ...]
@@ -57,9 +62,9 @@ class Primitive:
     """A measure that the pattern language computes itself."""
 
     name: str
-    is_condition: bool
+    info: PrimitiveInfo = field(compare=False, repr=False)
     argument: Any = None
-    place: Place | None = field(default=None, compare=False)
+    place: Place | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -71,8 +76,22 @@ class Listing:
 
 Expression = Constant | Element | Attribute | Operation | Aggregate | Primitive | Listing
 
+
+@dataclass(frozen=True)
+class Claim:
+    name: str
+    trusted: bool
+    is_theorem: bool
+
+
 TRUE = Constant(True)
+IN_ORDER = ("last", "prefix", "every_prefix")
 _CONDITIONS = {">", ">=", "==", "!=", "in", "not", "and", "or", "missing", "startswith"}
+_CONDITIONS |= {"claim", "every_prefix"}
+
+
+def ordered_element(member_set: str) -> Element:
+    return Element(member_set, -1)
 
 
 def number(value: int | Fraction) -> Constant:
@@ -108,12 +127,14 @@ def is_condition(expression: Expression) -> bool:
             return isinstance(value, bool)
         case Operation("if", (_, then, otherwise)):
             return is_condition(then) and is_condition(otherwise)
+        case Operation("prefix" | "last", (value, _)):
+            return is_condition(value)
         case Operation(operator):
             return operator in _CONDITIONS
         case Aggregate(function):
             return function in ("any", "all")
         case Primitive():
-            return expression.is_condition
+            return expression.info.is_condition
     return False
 
 
@@ -126,6 +147,8 @@ def is_whole(expression: Expression) -> bool:
             return all(map(is_whole, operands))
         case Operation("if", (_, then, otherwise)):
             return is_whole(then) and is_whole(otherwise)
-        case Aggregate("count" | "distinct") | Primitive():
+        case Aggregate("count" | "distinct"):
             return True
+        case Primitive(_, info):
+            return not info.may_be_infinite and info.function is None
     return is_condition(expression)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 
 from cpmine.errors import Place
@@ -17,7 +18,7 @@ class Clause:
     """An expression with the text and place that the user knows it by."""
 
     text: str
-    place: Place
+    place: Place = field(repr=False)
     expression: Expression
 
 
@@ -26,7 +27,7 @@ class Extremal:
     """A `keep` step that compares patterns by containment, such as `closed`."""
 
     name: str
-    place: Place
+    place: Place = field(repr=False)
     measures: tuple[Clause, ...] = ()
 
     @property
@@ -52,13 +53,26 @@ class Best:
         return f"{'bottom' if self.lowest else 'top'} {self.count} by {self.by.text}"
 
 
-KeepStep = Clause | Extremal | Best
+@dataclass(frozen=True)
+class Skyline:
+    """The patterns that no other matches on every measure and beats on one."""
+
+    measures: tuple[Clause, ...]
+
+    @property
+    def text(self) -> str:
+        return f"skyline of {', '.join(each.text for each in self.measures)}"
+
+
+KeepStep = Clause | Extremal | Best | Skyline
+Bins = int | tuple[Fraction, ...]
+"""How many bins of equal frequency, or where to cut."""
 
 
 @dataclass(frozen=True)
 class FileSpec:
-    path: Path | None
-    place: Place
+    path: Path | None = field(repr=False)
+    place: Place = field(repr=False)
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """From a role or a usable name to the columns that play it."""
     delimiter: str | None = None
@@ -74,6 +88,12 @@ class DataSpec:
     bonds: tuple[str, ...] | None = None
     where: tuple[Clause, ...] = ()
     tables: Mapping[str, FileSpec] = field(default_factory=dict)
+    metadata: tuple[str, ...] = ()
+    bins: Mapping[str | None, Bins] = field(default_factory=dict)
+    """By column; None stands for every column of numbers."""
+    query: "Query | None" = None
+    """The query whose patterns are the items, and where to `save` them."""
+    save: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -91,11 +111,12 @@ class Query:
     def files(self) -> list[Path]:
         """Everything that the query reads."""
         data = (each.path for each in (self.data.file, *self.data.tables.values()))
-        return [*self.sources, *filter(None, data)]
+        inner = self.data.query.files() if self.data.query else []
+        return [*self.sources, *filter(None, data), *inner]
 
     def parts(self) -> Iterator[Expression]:
-        """Every part of every expression."""
-        clauses = [*self.data.where, *self.where, *self.show]
+        """Every part of every expression that speaks of patterns."""
+        clauses = [*self.where, *self.show]
         for step in self.keep:
             clauses += step.measures if not isinstance(step, Clause) else [step]
         return (part for clause in clauses for part in walk(clause.expression))

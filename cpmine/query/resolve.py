@@ -7,11 +7,12 @@ from fractions import Fraction
 
 from cpmine.errors import Place, QueryError, quoted, unknown
 from cpmine.languages.vocabulary import Language
-from cpmine.query.definitions import Definition, built_in_definitions
+from cpmine.query.definitions import SORTED, Definition, built_in_definitions
 from cpmine.query.expressions import (
     TRUE,
     Aggregate,
     Attribute,
+    Claim,
     Constant,
     Element,
     Expression,
@@ -21,6 +22,7 @@ from cpmine.query.expressions import (
     apply,
     is_condition,
     number,
+    ordered_element,
     walk,
 )
 from cpmine.query.source import Source
@@ -43,6 +45,8 @@ class Scope:
     called_at: Place | None = None
     row: Element | None = None
     """The element whose attributes are bare names, as in `data.where`."""
+    order: Expression | None = None
+    """The sort key of the innermost definition that has one."""
 
     @property
     def built_in(self) -> bool:
@@ -73,6 +77,7 @@ class Resolver:
         params: Mapping[str, Constant],
     ) -> None:
         self.used_params: set[str] = set()
+        self.expanded: set[str] = set()
         self.hidden_attributes: list[Attribute] = []
         """Names of params and definitions that stand where a column could."""
         self._language, self._definitions, self._params = language, definitions, params
@@ -86,6 +91,11 @@ class Resolver:
     def measure(self, source: Source) -> Expression:
         self._terms = self._generators = 0
         return self._number(source.tree, Scope(source))
+
+    def meaning(self, definition: Definition) -> Expression:
+        """What a definition without parameters stands for."""
+        self._terms = self._generators = 0
+        return self._expand(definition, definition.body.tree, [], Scope(definition.body))
 
     def anything(self, source: Source) -> Expression:
         self._terms = self._generators = 0
@@ -132,6 +142,10 @@ class Resolver:
                 return Constant(scope.source.literal(tree))
             case ast.Name():
                 return self._name(tree, scope)
+            case ast.Attribute(ast.Name("last")) if "last" not in scope.names:
+                order = self._order(tree, scope)
+                element = ordered_element(self._language.member_set or "")
+                return apply("last", Attribute(element, tree.attr, scope.locate(tree)), order)
             case ast.Attribute():
                 element = self._element(tree.value, scope)
                 return Attribute(element, tree.attr, scope.locate(tree))
@@ -212,7 +226,8 @@ class Resolver:
         if local := scope.names.get(name):
             if isinstance(local, Element):
                 return local
-            return self._resolve(local.tree, replace(local.scope, row=local.scope.row or scope.row))
+            row, order = local.scope.row or scope.row, local.scope.order or scope.order
+            return self._resolve(local.tree, replace(local.scope, row=row, order=order))
         if scope.row and not scope.built_in and name in (*self._params, *self._definitions):
             self.hidden_attributes.append(Attribute(scope.row, name, scope.locate(tree)))
         if name in self._params and not scope.built_in:
@@ -249,10 +264,42 @@ class Resolver:
             raise scope.error(f"{definition.name} is defined by itself: {circle}.", tree)
         given = (Argument(argument, scope) for argument in arguments)
         names = dict(zip(definition.parameters, given, strict=True))
-        inner = Scope(definition.body, names, (*scope.callers, definition), scope.locate(tree))
-        return self._resolve(
-            definition.body.tree, inner if names else replace(inner, row=scope.row)
-        )
+        self.expanded.add(definition.name)
+        callers = (*scope.callers, definition)
+        row = None if names else scope.row
+        inner = Scope(definition.body, names, callers, scope.locate(tree), row, scope.order)
+        if definition.order or definition.property_name:
+            return self._expand_declared(definition, tree, inner, scope)
+        return self._resolve(definition.body.tree, inner)
+
+    def _expand_declared(
+        self, definition: Definition, tree: ast.expr, inner: Scope, caller: Scope
+    ) -> Expression:
+        if (member_set := self._language.member_set) is None:
+            cause = "`order` and `property` are only for patterns that are sets."
+            raise caller.error(cause, tree)
+        if key := definition.order:
+            order = self._value(
+                key.tree, replace(inner, source=key, row=ordered_element(member_set))
+            )
+            reads = [each for each in walk(order) if not isinstance(each, Constant | Operation)]
+            if not reads or not all(isinstance(each, Attribute) for each in reads):
+                raise key.error(
+                    "an order reads attributes of one element, as in -support.", key.tree
+                )
+            inner = replace(inner, order=order)
+        if definition.property_name is None:
+            return self._resolve(definition.body.tree, inner)
+        condition = self._condition(definition.body.tree, inner)
+        if definition.property_name == SORTED:
+            return apply("every_prefix", condition, self._order(tree, inner))
+        claim = Claim(definition.name, definition.trust, definition.built_in)
+        return apply("claim", condition, Constant(claim))
+
+    def _order(self, tree: ast.expr, scope: Scope) -> Expression:
+        if scope.order is None:
+            raise scope.error("`last` and `prefix` belong in a definition with an `order`.", tree)
+        return scope.order
 
     def _primitive(
         self, tree: ast.expr, name: str, arguments: list[ast.expr], scope: Scope
@@ -265,7 +312,7 @@ class Resolver:
             if not isinstance(given := self._resolve(arguments[0], scope), Constant):
                 raise QueryError(f"{name} takes a constant.", place)
             argument = info.read_argument(given.value, place)
-        return Primitive(name, info.is_condition, argument, place)
+        return Primitive(name, info, argument, place)
 
     def _arithmetic(self, tree: ast.BinOp, scope: Scope) -> Expression:
         left, right = self._number(tree.left, scope), self._number(tree.right, scope)
@@ -353,6 +400,9 @@ class Resolver:
             return Constant(language.literals[name](text.value, scope.locate(arguments[0])))
         if name in ("min", "max") and len(arguments) > 1:
             return apply(name, *(self._number(argument, scope) for argument in arguments))
+        if name == "prefix" and len(arguments) == 1:
+            order = self._order(tree, scope)
+            return apply("prefix", self._number(arguments[0], scope), order)
         if name in AGGREGATES:
             return self._aggregate(tree, name, scope)
         if name in FUNCTIONS:

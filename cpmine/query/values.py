@@ -225,6 +225,7 @@ OPERATORS: dict[str, Callable[..., Value]] = {
     ">=": _ordering(operator.ge),
     "==": equal,
     "!=": lambda left, right: left is not None and right is not None and not equal(left, right),
+    "claim": lambda truth, claim: truth,
     "not": lambda value: not as_truth(value),
     "missing": lambda value: value is None,
     "startswith": lambda text, start: text is not None and as_text(text).startswith(as_text(start)),

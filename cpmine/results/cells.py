@@ -4,13 +4,14 @@ import json
 import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, is_dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from cpmine.languages.names import write_name
 from cpmine.patterns.batch import Batch
-from cpmine.patterns.ragged import Ragged, Text
+from cpmine.patterns.ragged import Pieces, Ragged, Text
 from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Listing, is_condition, is_whole
 from cpmine.query.model import Clause
@@ -61,6 +62,12 @@ def column_text(plan: Plan, batch: Batch, column: Clause, spelling: Spelling) ->
     """The parts of each cell."""
     if not isinstance(column.expression, Listing):
         values = column_values(plan, batch, column)
+        if (
+            values.dtype == np.int64
+            and 0 <= values.min(initial=0) <= values.max(initial=0) < 1 << 17
+        ):
+            pieces = _whole_numbers(int(values.max(initial=0)).bit_length())
+            return [Text(Ragged(np.arange(len(batch) + 1), values.astype(np.int32)), pieces)]
         keys = Ragged(np.arange(len(batch) + 1), values.astype(float).view(np.int64))
         if values.dtype == bool:
             return [Text.spell(keys, lambda bits: "true" if bits else "false")]
@@ -78,6 +85,11 @@ def column_text(plan: Plan, batch: Batch, column: Clause, spelling: Spelling) ->
         members = Text.one_each([", ".join(map(spelling.member, each)) for each in listings])
     opening, closing = (Text.repeated(bracket, len(batch)) for bracket in spelling.brackets)
     return [opening, members, closing]
+
+
+@cache
+def _whole_numbers(bits: int) -> Pieces:
+    return Pieces(list(map(str, range(1 << bits))))
 
 
 def _sorted_covers(batch: Batch) -> Ragged:

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from types import TracebackType
 
@@ -12,9 +12,10 @@ from cpmine.errors import CpmineError, Place, unknown
 FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".gspan": "gspan"}
 
 
-def format_of(path: Path) -> str:
-    if (suffix := path.suffix.lower()) not in FORMAT_OF_SUFFIX:
-        raise CpmineError(unknown("output extension", suffix, FORMAT_OF_SUFFIX), Place(str(path)))
+def format_of(path: Path, formats: Collection[str]) -> str:
+    known = [suffix for suffix, name in FORMAT_OF_SUFFIX.items() if name in formats]
+    if (suffix := path.suffix.lower()) not in known:
+        raise CpmineError(unknown("output extension", suffix, known), Place(str(path)))
     return FORMAT_OF_SUFFIX[suffix]
 
 

@@ -9,7 +9,7 @@ from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Listing
 from cpmine.results.cells import JSON, PLAIN, as_json, column_text
 
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 16384
 
 Parts = Iterator[Text | str]
 
@@ -34,6 +34,10 @@ def _double_quotes(text: str) -> str:
     return text.replace('"', '""')
 
 
+def _json_escaped(text: str) -> str:
+    return as_json(text)[1:-1]
+
+
 def _csv_heading(name: str) -> str:
     # A spreadsheet would run a heading such as -support. Cells never start with users' text.
     name = f"'{name}" if name.startswith(("=", "+", "-", "@")) else name
@@ -41,7 +45,8 @@ def _csv_heading(name: str) -> str:
 
 
 def _csv_rows(plan: Plan, batch: Batch) -> Parts:
-    yield from ('"', plan.space.text(batch.codes).changed(_double_quotes))
+    yield '"'
+    yield from (part.changed(_double_quotes) for part in plan.space.text(batch.codes))
     closing = '"'
     for column in plan.query.show:
         quote = '"' if isinstance(column.expression, Listing) else ""
@@ -55,7 +60,7 @@ def _csv_rows(plan: Plan, batch: Batch) -> Parts:
 
 def _json_rows(plan: Plan, batch: Batch) -> Parts:
     yield '{"pattern": "'
-    yield plan.space.text(batch.codes).changed(lambda piece: as_json(piece)[1:-1])
+    yield from (part.changed(_json_escaped) for part in plan.space.text(batch.codes))
     yield '"'
     for column in plan.query.show:
         yield f", {as_json(column.text)}: "

@@ -9,10 +9,11 @@ import numpy as np
 from cpmine.jit import Array
 from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import Plan
-from cpmine.query.model import Best, Clause, Extremal
+from cpmine.query.model import Best, Clause, Extremal, Skyline
 from cpmine.query.values import Number
 from cpmine.results.settle import Settler, simplest
 
+FrontListener = Callable[[Array], None]
 BarListener = Callable[[Number, Array | None], None]
 
 
@@ -49,6 +50,39 @@ def keep_best(
         return batch.take(np.array(kept, int))
 
     yield _winnow(batches, rank, plan)
+
+
+def keep_skyline(
+    batches: Iterable[Batch],
+    step: Skyline,
+    plan: Plan,
+    settler: Settler,
+    on_front: FrontListener | None,
+) -> Iterator[Batch]:
+    scales = [_Scale(measure, 1, plan, settler) for measure in step.measures]
+
+    def select(batch: Batch) -> Batch:
+        ranks = np.array([scale.ranks(batch) for scale in scales]).T
+        points, point_of_row = np.unique(ranks, axis=0, return_inverse=True)
+        # Only a point that sorts later can dominate, so the last one left is on the front.
+        left, front = np.arange(len(points)), []
+        while len(left):
+            front.append(left[-1])
+            left = left[(points[left] > points[left[-1]]).any(axis=1)]
+        rows = np.flatnonzero(np.isin(point_of_row.ravel(), front)).tolist()
+        rows.sort(key=lambda row: ((-ranks[row]).tolist(), batch.order_key(row)))
+        kept = batch.take(np.array(rows, int))
+        if on_front:
+            # One step down keeps a rounded value from passing for more than the true one.
+            lows = np.array([_below(scale.bounds(kept)[0]) for scale in scales]).T
+            on_front(np.unique(lows[~np.isnan(lows).any(axis=1)], axis=0))
+        return kept
+
+    yield _winnow(batches, select, plan)
+
+
+def _below(values: Array) -> Array:
+    return np.where(values == np.rint(values), values, np.nextafter(values, -np.inf))
 
 
 def _winnow(batches: Iterable[Batch], select: Callable[[Batch], Batch], plan: Plan) -> Batch:

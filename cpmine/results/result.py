@@ -121,12 +121,12 @@ class Result(Sequence[Pattern]):
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write a .csv, .jsonl or .gspan file."""
-        format_name = format_of(Path(path))
+        format_name = format_of(Path(path), self._plan.query.language.output_formats)
         with OutputFile(Path(path), self._plan.query.files()) as output:
             formats.write(output.stream, format_name, self._plan, [self._batch])
 
     def _texts(self, batch: Batch) -> list[str]:
-        return strings([self._plan.space.text(batch.codes)])
+        return strings(self._plan.space.text(batch.codes))
 
     def _patterns(self, batch: Batch) -> Iterator[Pattern]:
         names = self.columns[1:]

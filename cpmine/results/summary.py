@@ -16,7 +16,7 @@ class Summary:
     """`limit`, `timeout` or `interrupt`; None when the search finished."""
     data: str
     seconds: Mapping[str, float]
-    """The time of each phase: read, plan and search."""
+    """The time of each phase: read, plan, search, and loading or compiling kernels."""
     visited: int
     remark: str = ""
 

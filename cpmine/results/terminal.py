@@ -26,25 +26,26 @@ _QUIET_SECONDS = 0.25
 def table(plan: Plan, batches: Iterable[Batch]) -> str:
     """The first rows of a ranked result, or else the patterns with the highest support."""
     ranked = any(isinstance(step, Best) for step in plan.afterwards)
+    has_support = "cover" in plan.query.language.sets
     shown, total = Batch.empty(len(plan.measures)), 0
     for batch in batches:
         total += len(batch)
         shown = Batch.concatenate([shown, batch])
-        rows = np.arange(len(shown))[:_MOST_RANKED_ROWS] if ranked else _most_supported(shown)
+        rows = np.arange(len(shown))[:_MOST_RANKED_ROWS] if ranked else _highest(shown, has_support)
         shown = shown.take(rows)
     if not total:
         return ""
     lines = _layout(plan, shown)
     if total > len(shown):
-        which = "first" if ranked else "most frequent"
+        which = "first" if ranked else "most frequent" if has_support else "largest"
         lines.append(f"These are the {len(shown)} {which} of {total:,}. Add -o FILE.csv for all.")
     return "\n".join(lines) + "\n"
 
 
-def _most_supported(batch: Batch) -> np.ndarray:
-    least = np.sort(batch.supports)[-_ROWS:][:1]
-    rows = np.flatnonzero(batch.supports >= least).tolist()
-    rows.sort(key=lambda row: (-batch.supports[row], batch.order_key(row)))
+def _highest(batch: Batch, by_support: bool) -> np.ndarray:
+    scores = batch.supports if by_support else batch.codes.lengths
+    rows = np.flatnonzero(scores >= np.sort(scores)[-_ROWS:][:1]).tolist()
+    rows.sort(key=lambda row: (-scores[row], batch.order_key(row)))
     return np.array(rows[:_ROWS], int)
 
 
@@ -56,7 +57,7 @@ def _layout(plan: Plan, batch: Batch) -> list[str]:
         cells = [column.text, *(_shortened(cell) for cell in cells)]
         width = max(map(len, cells))
         columns.append([cell.ljust(width) if listed else cell.rjust(width) for cell in cells])
-    patterns = ["pattern", *strings([plan.space.text(batch.codes)])]
+    patterns = ["pattern", *strings(plan.space.text(batch.codes))]
     lines = []
     for *cells, pattern in zip(*columns, patterns, strict=True):
         lead = "".join(f"{cell}  " for cell in cells)

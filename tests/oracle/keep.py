@@ -4,6 +4,8 @@ A pattern has `names` for expressions, `evidence`, `size`, and `parts`: the keys
 patterns that it strictly contains.
 """
 
+from operator import le
+
 from tests.oracle.expressions import value_of
 
 _IS_BEATEN_BY = {
@@ -24,7 +26,16 @@ def rank(step, pattern):
 def solve(patterns, where, keep):
     """A ranking step keeps all ties here; the caller knows where the product may cut them."""
     for step in [*where, *keep]:
-        if isinstance(step, dict):
+        if isinstance(step, dict) and "skyline" in step:
+            points = [
+                [rank({"top": 1, "by": by}, each) for by in step["skyline"]] for each in patterns
+            ]
+            patterns = [
+                each
+                for each, own in zip(patterns, points, strict=True)
+                if not any(other != own and all(map(le, other, own)) for other in points)
+            ]
+        elif isinstance(step, dict):
             ranks = [rank(step, each) for each in patterns]
             last = sorted(ranks)[: step.get("top") or step["bottom"]][-1:]
             patterns = [each for each, own in zip(patterns, ranks, strict=True) if [own] <= last]

@@ -5,32 +5,13 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import Generic
 
+from cpmine.backends.native.worker import Task, Worker
 from cpmine.patterns.batch import Batch
-
-Task = TypeVar("Task")
 
 _TICK_SECONDS = 0.1
 _IDLE_SECONDS = 0.002
-
-
-class Worker(Protocol[Task]):
-    """`pause` and `stop` may be called from any thread; the rest only from the worker's own."""
-
-    def start(self, task: Task) -> None: ...
-
-    def advance(self) -> list[Task] | None:
-        """Search for a while. When the task ends, return the parts of it to run again."""
-
-    def take_batch(self) -> Batch | None: ...
-
-    def split(self) -> Task | None:
-        """Give away a part of the current task."""
-
-    def pause(self) -> None: ...
-
-    def stop(self) -> None: ...
 
 
 class Scheduler(Generic[Task]):

@@ -24,10 +24,11 @@ SUBGRAPH = Language(
     },
     literals={"smiles": read_smiles},
     listings={"occurrences": "Each place where it occurs, in the ids of the data."},
-    models=("support.yaml", "subgraph.yaml"),
+    models=("support.yaml", "contrast.yaml", "subgraph.yaml"),
     default_columns=("size", "support"),
     formats=("gspan", "tu", "smiles", "sdf"),
     tables=("vertex_labels", "edge_labels", "graphs"),
     data_keys=("directed", "atoms", "bonds"),
     opener="cpmine.languages.subgraph.opening:open_space",
+    output_formats=("csv", "jsonl", "gspan"),
 )

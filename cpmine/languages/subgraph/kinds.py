@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpmine.data.graphs import GraphDatabase, distinct
+from cpmine.data.coded import distinct
+from cpmine.data.graphs import GraphDatabase
 from cpmine.errors import DataError
 from cpmine.jit import Array, record
 from cpmine.languages.subgraph.steps import MOST_KINDS

@@ -70,12 +70,16 @@ class SubgraphSpace:
                 1 if self.kinds.table["loop"].any() else 2,
                 lambda support: int(vertex_counts[support - 1]),
                 lambda: np.array(database.vertex_table["support"].values, int),
+                limited=True,
+                repeats=True,
             ),
             "edges": Domain(
                 tables["edges"],
                 1,
                 lambda support: int(edge_counts[support - 1]),
                 lambda: np.array(database.edge_table["support"].values, int),
+                limited=True,
+                repeats=True,
                 variants=2,
             ),
             "cover": Domain(tables["cover"], 1, lambda support: count),
@@ -99,7 +103,7 @@ class SubgraphSpace:
         if not isinstance(core, Sketch):
             return primitive
         if not core.edges:
-            vertex = Element("vertices", -1)
+            vertex = Element("vertices", -2)
             has_label = apply("==", Attribute(vertex, "label"), Constant(core.labels[0]))
             return Aggregate("any", vertex, has_label, TRUE)
         if core.directed != self.database.directed:
@@ -154,7 +158,7 @@ class SubgraphSpace:
         labels = {0: source_label} if marked_step & FIRST_STEP else {}
         return labels | ({unpack(step)[1]: target_label} if is_forward(step) else {})
 
-    def text(self, codes: Ragged) -> Text:
+    def text(self, codes: Ragged) -> list[Text]:
         def piece(marked_step: int) -> str:
             labels = self.introduced_by(marked_step)
             tail, head, label = self.edge_of(marked_step & ~FIRST_STEP)
@@ -162,7 +166,10 @@ class SubgraphSpace:
             separator = "" if marked_step & FIRST_STEP else ", "
             return separator + write_edge(near, label, far, self.database.directed)
 
-        return Text.spell(codes.with_first_marked(FIRST_STEP), piece)
+        return [Text.spell(codes.with_first_marked(FIRST_STEP), piece)]
+
+    def consistent(self, sizes: dict[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
+        return sizes
 
     def export(self, codes: Ragged, supports: Array, first: int) -> Iterator[Text]:
         return gspan_parts(self, codes, supports, first)

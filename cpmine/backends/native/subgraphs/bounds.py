@@ -71,15 +71,15 @@ def _tally_labels(
     values, first, opened = program.values, tally.first_value, 0
     if tally.set == VERTICES:
         label = kinds[unpack(shape.steps[0])[2]].source_label
-        tallies.add_sure(tally, program.stamps, values[first + label])
+        tallies.add_sure(tally, program.stamps, values[first + label], 1.0)
     for edge in range(size):
         kind = kinds[unpack(shape.steps[edge])[2]]
         if tally.set == EDGES:
             row = first + 2 * kind.edge_label
             off, on = values[row], values[row + 1]
             if states[edge] == _MAY_JOIN_CYCLE and off != on:
-                tallies.add_open(tally, off)
-                tallies.add_open(tally, on)
+                tallies.add_open(tally, off, 1.0)
+                tallies.add_open(tally, on, 1.0)
                 opened += 1
                 continue
             value = on if states[edge] == _ON_CYCLE else off
@@ -87,7 +87,7 @@ def _tally_labels(
             value = values[first + kind.target_label]
         else:
             continue
-        tallies.add_sure(tally, program.stamps, value)
+        tallies.add_sure(tally, program.stamps, value, 1.0)
     return opened
 
 
@@ -124,9 +124,9 @@ def bound_level(
             for stream in range(level.first_stream, level.end_stream):
                 value_there = program.values[tally.first_value + store.streams[stream].graph]
                 if growing:
-                    tallies.add_open(tally, value_there)
+                    tallies.add_open(tally, value_there, 1.0)
                 else:
-                    tallies.add_sure(tally, program.stamps, value_there)
+                    tallies.add_sure(tally, program.stamps, value_there, 1.0)
             tallies.choose(tally, float(least_support), float(support))
         else:
             opened = _tally_labels(program, tally, shape, kinds, gauges.cycle_states, size)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cpmine.backends.native.subgraphs.state import RUNNING
+from cpmine.backends.native.control import RUNNING
 from cpmine.jit import Array, Record, inlined, int64, record, subroutine
 from cpmine.languages.subgraph.shape import NONE, Shape, pop_step, push_step
 from cpmine.languages.subgraph.steps import backward_step, forward_step, is_forward, unpack

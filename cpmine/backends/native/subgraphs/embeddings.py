@@ -6,10 +6,10 @@ turn have to be produced. Embeddings that differ only in which of several like l
 produced once: swapping those leaves is a symmetry of the graph.
 """
 
+from cpmine.backends.native.control import RUNNING
 from cpmine.backends.native.subgraphs.index import Index
 from cpmine.backends.native.subgraphs.state import (
     ROWS_FULL,
-    RUNNING,
     STREAMS_FULL,
     Frontier,
     Store,

@@ -5,6 +5,8 @@ may still occur. A step that leaves the newest vertex is discovered: if `slack` 
 it must show in one of the first `slack + 1`. Either kind is dropped at the miss that rules it out.
 """
 
+from cpmine.backends.native.control import RUNNING
+from cpmine.backends.native.sorting import sort_by_key
 from cpmine.backends.native.subgraphs.canonical import BEATEN_FOR_GOOD, CANONICAL, judge_step
 from cpmine.backends.native.subgraphs.embeddings import (
     END,
@@ -19,7 +21,6 @@ from cpmine.backends.native.subgraphs.index import Index
 from cpmine.backends.native.subgraphs.state import (
     CANDIDATES_FULL,
     HITS_FULL,
-    RUNNING,
     Frontier,
     Store,
 )
@@ -39,7 +40,7 @@ def _add_candidate(store: Store, frontier: Frontier, end: int, step: int, inheri
         store.control[0].status = CANDIDATES_FULL
         return end
     candidate = frontier.candidates[end]
-    candidate.step, candidate.inherited = step, inherited
+    candidate.step, candidate.key, candidate.inherited = step, step, inherited
     candidate.support, candidate.sighting = 0, NONE
     return end + 1
 
@@ -172,21 +173,6 @@ def count(
 
 
 @inlined
-def _sort_by_step(candidates: Array, first: int, end: int) -> None:
-    """Shell sort, with entry `end` as spare room."""
-    gap = end - first
-    while gap > 1:
-        gap = (gap + 2) // 3
-        for unsorted in range(first + gap, end):
-            candidates[end] = candidates[unsorted]
-            hole = unsorted
-            while hole - gap >= first and candidates[hole - gap].step > candidates[end].step:
-                candidates[hole] = candidates[hole - gap]
-                hole -= gap
-            candidates[hole] = candidates[end]
-
-
-@inlined
 def _may_close_cycle(kinds: Array, candidates: Array, above: Record, step: int) -> bool:
     """A step back from the new vertex is, from its other end, a later step of the parent."""
     source, target, kind = unpack(step)
@@ -214,7 +200,7 @@ def _gather(
                 candidates[end] = candidates[slot]
                 end += may_add_vertex or not is_forward(step)
         if _add_candidate(store, frontier, end, level.step, int64(NONE)) > end:
-            _sort_by_step(candidates, first, end)
+            sort_by_key(candidates, first, end)
     if control.depth > 0:
         # Steps before the one just taken would make a smaller code if they were taken later.
         for slot in range(above.next_child + (not is_forward(level.step)), above.end_candidate):

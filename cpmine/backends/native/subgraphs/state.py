@@ -4,20 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cpmine.backends.native.control import SHARED_CONTROL, STOPPED
 from cpmine.jit import Array, record
 
-# Any status but RUNNING halts the kernel at once, and the level being opened is lost.
-RUNNING, STOPPED, ROWS_FULL, STREAMS_FULL, CANDIDATES_FULL, HITS_FULL = range(6)
+ROWS_FULL, STREAMS_FULL, CANDIDATES_FULL, HITS_FULL = range(STOPPED + 1, STOPPED + 5)
 
 CONTROL = record(
-    status="i8",
-    depth="i8",
+    **SHARED_CONTROL,
     task_depth="i8",  # levels up to here are replayed: another task reported their patterns
     root_kind="i8",
-    floor="i8",  # the least support worth growing
-    pause="i8",  # set from outside, to get control back after the current pattern
-    visited="i8",
-    redundant="i8",  # subtrees skipped as holding no closed pattern
     chunk_words="i8",
     fresh_chunk="i8",
     free_chunk="i8",
@@ -54,7 +49,7 @@ STREAM = record(
 # One more step for a level's pattern. Its `support` hits start at `first_hit`. It is `inherited`
 # from a candidate of the level above, or was discovered, with the `sighting` of its last graph.
 CANDIDATE = record(
-    step="i8", first_hit="i4", support="i4", inherited="i4", sighting="i4", canonical="?"
+    step="i8", key="i8", first_hit="i4", support="i4", inherited="i4", sighting="i4", canonical="?"
 )
 
 # A stream in which a candidate occurs, first at the row that follows `before`.

@@ -2,45 +2,37 @@
 
 from typing import NamedTuple
 
+from cpmine.backends.native.control import RUNNING
+from cpmine.backends.native.output import Output, add_to_cover, commit_row, draft_row, is_full
 from cpmine.backends.native.subgraphs.bounds import Gauges, bound_level
 from cpmine.backends.native.subgraphs.closure import Flood, has_extension, no_descendant_is_closed
 from cpmine.backends.native.subgraphs.embeddings import start_level, start_root
 from cpmine.backends.native.subgraphs.extensions import find_children
 from cpmine.backends.native.subgraphs.index import Index
-from cpmine.backends.native.subgraphs.state import RUNNING, Frontier, Store
-from cpmine.jit import Array, Record, boolean, copy_items, inlined, kernel, record
+from cpmine.backends.native.subgraphs.state import Frontier, Store
+from cpmine.jit import Array, Record, boolean, inlined, kernel, record
 from cpmine.languages.subgraph.shape import Shape, pop_step, push_step
 from cpmine.languages.subgraph.steps import comes_after
-from cpmine.planning.program import FALSE, UNSURE, Program, judge_pattern, may_hold, read_measure
+from cpmine.planning.program import (
+    FALSE,
+    Program,
+    judge_pattern,
+    may_be_kept,
+    may_hold,
+)
 
 KEEP_ALL, KEEP_CLOSED, KEEP_MAXIMAL = range(3)
 
 RULES = record(
     most_edges="i8",
     most_vertices="i8",
-    ceiling="i8",  # patterns with this support or more were reported by an earlier pass
     keep="i8",
     solution_floor="i8",  # the least support of a solution, whatever the bar
-    reaches_bar="i8",  # registers, which count once `has_bar`
-    beats_bar="i8",
     bar_size="i8",  # of the code that holds the bar, or -1 when ties are kept
-    has_bar="?",
     prunes="?",
     skips_unclosed="?",
     reports_covers="?",
 )
-
-
-class Output(NamedTuple):
-    count: Array
-    code_starts: Array
-    steps: Array
-    cover_starts: Array
-    graphs: Array
-    supports: Array
-    cover_hashes: Array
-    measures: Array
-    unsure: Array
 
 
 class Search(NamedTuple):
@@ -59,50 +51,19 @@ class Search(NamedTuple):
 
 @inlined
 def _clears_bar(search: Search, rules: Record, depth: int) -> bool:
-    if not rules.has_bar:
-        return True
     # Ties go to the earlier code.
-    loses_ties = rules.bar_size >= 0 and comes_after(
-        search.shape.steps, depth, search.bar_code, rules.bar_size
-    )
-    register = rules.beats_bar if loses_ties else rules.reaches_bar
-    return bool(search.program.registers[register].high > 0)
+    steps, bar_size = search.shape.steps, rules.bar_size
+    loses_ties = bar_size >= 0 and comes_after(steps, depth, search.bar_code, bar_size)
+    return may_be_kept(search.program, loses_ties)
 
 
 @inlined
-def _draft_row(output: Output, program: Program, verdict: int) -> None:
-    row, width = output.count[0], len(program.outputs)
-    unsure = verdict == UNSURE
-    for column in range(width):
-        register = program.registers[program.outputs[column]]
-        unsure |= not read_measure(output.measures[row * width + column], register)
-    output.unsure[row] = unsure
-
-
-@inlined
-def _commit_row(output: Output, store: Store, shape: Shape, rules: Record, depth: int) -> None:
-    row, level = output.count[0], store.levels[depth]
-    copy_items(output.steps, output.code_starts[row], shape.steps, 0, depth)
-    output.code_starts[row + 1] = output.code_starts[row] + depth
-    end = output.cover_starts[row]
-    if rules.reports_covers or output.unsure[row]:
+def _report(output: Output, store: Store, shape: Shape, rules: Record, depth: int) -> None:
+    level = store.levels[depth]
+    if rules.reports_covers or output.unsure[output.rows[0]]:
         for stream in range(level.first_stream, level.end_stream):
-            output.graphs[end] = store.streams[stream].graph
-            end += 1
-    output.cover_starts[row + 1] = end
-    output.supports[row] = level.end_stream - level.first_stream
-    output.cover_hashes[row] = level.cover_hash
-    output.count[0] += 1
-
-
-@inlined
-def _is_full(output: Output, rules: Record, graph_count: int) -> bool:
-    row = output.count[0]
-    return bool(
-        row == len(output.supports)
-        or output.code_starts[row] + rules.most_edges > len(output.steps)
-        or output.cover_starts[row] + graph_count > len(output.graphs)
-    )
+            add_to_cover(output, store.streams[stream].graph)
+    commit_row(output, shape.steps, depth, level.end_stream - level.first_stream, level.cover_hash)
 
 
 @inlined
@@ -155,12 +116,12 @@ def advance(search: Search) -> bool:
         depth, level = control.depth, store.levels[control.depth]
         support = level.end_stream - level.first_stream
         is_new, reports, grows = depth > control.task_depth, False, depth < rules.most_edges
-        if is_new and support < rules.ceiling:
+        if is_new and support < control.ceiling:
             bound_level(program, search.gauges, store, shape, index.kinds, rules, boolean(False))
             verdict = judge_pattern(program)
             reports = verdict != FALSE and _clears_bar(search, rules, depth)
             if reports:
-                _draft_row(search.output, program, verdict)
+                draft_row(search.output, program, verdict)
         if is_new and grows and rules.prunes:
             bound_level(program, search.gauges, store, shape, index.kinds, rules, boolean(True))
             grows = may_hold(program) and _clears_bar(search, rules, depth)
@@ -179,9 +140,9 @@ def advance(search: Search) -> bool:
         if control.status != RUNNING:
             break
         if reports:
-            _commit_row(search.output, store, shape, rules, depth)
+            _report(search.output, store, shape, rules, depth)
         control.visited += is_new
         _mark_opened(store, depth, grows)
-        if control.pause or _is_full(search.output, rules, len(index.graphs)):
+        if control.pause or is_full(search.output):
             return False
     return bool(control.status == RUNNING)

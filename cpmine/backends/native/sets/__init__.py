@@ -1,0 +1,1 @@
+"""One search over sets of elements, by binary partition with propagation."""

@@ -1,0 +1,237 @@
+"""Narrowing a node of a search over transactions: which items still have enough support.
+
+Supports are counted by column, with a popcount for each candidate, or by row, by walking through
+the transactions of the cover, whichever is cheaper at the node.
+"""
+
+from typing import Any, NamedTuple
+
+from cpmine.backends.native.sets.row_sets import (
+    Items,
+    add_row,
+    count_common,
+    ensure_cover,
+    has_words,
+    intersect,
+    is_in_every_row,
+    position_in,
+)
+from cpmine.backends.native.sets.state import (
+    IN_BODY,
+    KEEP_MAXIMAL,
+    NONE,
+    OUT,
+    State,
+    has_room,
+    is_inherited,
+    mark_inherited,
+    push,
+    write_candidate,
+)
+from cpmine.backends.native.sorting import sort_by_key
+from cpmine.jit import Array, Record, inlined, int64, subroutine
+from cpmine.jit.intrinsics import lowest_bit
+
+
+class Counter(NamedTuple):
+    """By rank. Between uses `counts` is all 0 and `slots` all NONE."""
+
+    counts: Array
+    touched: Array
+    slots: Array
+    row_cost: float
+    """The work of walking through one transaction, in words of a bitset."""
+
+
+@subroutine
+def _count_by_row(index: Items, counter: Counter, state: State, level: Record, last: int) -> int:
+    """Count the ranks up to `last` in the cover. Return how many were touched."""
+    counts, touched, ranks = counter.counts, 0, index.row_ranks
+    for offset in range(level.cover_length):
+        word = state.words[level.cover_start + offset]
+        first_row = position_in(index, state, level, offset) << 6
+        while word:
+            row = first_row + lowest_bit(word)
+            word &= word - 1
+            for entry in range(index.row_starts[row], index.row_starts[row + 1]):
+                rank = ranks[entry]
+                if rank > last:
+                    break
+                counter.touched[touched] = rank
+                touched += counts[rank] == 0
+                counts[rank] += 1
+    return touched
+
+
+@inlined
+def _deliver_covers(index: Items, counter: Counter, state: State, level: Record) -> None:
+    """Build the covers of all the candidates in one more walk."""
+    candidates, last = state.candidates, 0
+    for slot in range(level.first_candidate, level.end_candidate):
+        candidate = candidates[slot]
+        candidate.cover_start, candidate.cover_length = level.end_word, 0
+        level.end_word += min(candidate.support, index.width)
+        counter.slots[index.items[candidate.element].rank] = slot
+        last = max(last, index.items[candidate.element].rank)
+    for offset in range(level.cover_length if has_words(state, level.end_word) else 0):
+        word = state.words[level.cover_start + offset]
+        first_row = position_in(index, state, level, offset) << 6
+        while word:
+            row = first_row + lowest_bit(word)
+            word &= word - 1
+            for entry in range(index.row_starts[row], index.row_starts[row + 1]):
+                if index.row_ranks[entry] > last:
+                    break
+                slot = counter.slots[index.row_ranks[entry]]
+                if slot != NONE:
+                    start, length = candidates[slot].cover_start, candidates[slot].cover_length
+                    candidates[slot].cover_length = add_row(
+                        state.positions, state.words, start, length, row
+                    )
+    for slot in range(level.first_candidate, level.end_candidate):
+        counter.slots[index.items[candidates[slot].element].rank] = NONE
+
+
+@inlined
+def _prefers_rows(index: Items, counter: Counter, level: Record, candidates: int) -> bool:
+    word_cost = 1 if level.cover_length == index.width else 3
+    return bool(
+        level.support * counter.row_cost < (candidates + 4) * (word_cost * level.cover_length + 8)
+    )
+
+
+@inlined
+def _has_outside_closure(index: Items, state: State, level: Record, first: int) -> bool:
+    """Whether an item that was left out is in every row, so that nothing below is closed."""
+    if level.support == 0:
+        # Only the set of all items is closed, and it is reached along the first children.
+        inside = state.control[0].size
+        for rank in range(len(index.by_rank)):
+            inside += is_inherited(state, index.by_rank[rank], first)
+        return bool(inside < len(index.by_rank))
+    offset = 0
+    while state.words[level.cover_start + offset] == 0:
+        offset += 1
+    row = position_in(index, state, level, offset) << 6
+    row += lowest_bit(state.words[level.cover_start + offset])
+    for entry in range(index.row_starts[row], index.row_starts[row + 1]):
+        element = index.by_rank[index.row_ranks[entry]]
+        if (state.elements[element].side == OUT) & (not is_inherited(state, element, first)) and (
+            is_in_every_row(index, state, level, index.items[element])
+        ):
+            return True
+    return False
+
+
+@inlined
+def _list_by_row(index: Items, counter: Counter, state: State, level: Record, first: int) -> bool:
+    control, jumps = state.control[0], state.rules[0].jumps
+    last = len(index.by_rank)
+    if not jumps and not state.rules[0].fixed_order and state.rules[0].loose_check == NONE:
+        last = state.levels[control.depth - 1].rarest_rank
+        if control.depth == 1 and state.levels[0].size == 0:
+            last = index.items[state.members[0]].rank
+    useful, least = True, min(max(control.floor, 1), level.support)
+    for position in range(_count_by_row(index, counter, state, level, last)):
+        rank = counter.touched[position]
+        support, counter.counts[rank] = counter.counts[rank], 0
+        if support >= least:
+            element = index.by_rank[rank]
+            if is_inherited(state, element, first):
+                write_candidate(state, level.end_candidate, element, int64(support))
+                level.end_candidate += 1
+            elif jumps and support == level.support and state.elements[element].side == OUT:
+                useful = False
+    return useful
+
+
+@inlined
+def _take_all_if_frequent(data: Any, index: Items, state: State, level: Record) -> None:
+    """If the members and all the candidates are frequent together, nothing less is maximal."""
+    control = state.control[0]
+    start, length, support = level.cover_start, level.cover_length, level.support
+    slot = level.first_candidate
+    if not has_words(state, level.end_word + index.width):
+        return
+    while slot < level.end_candidate and level.support >= control.floor:
+        intersect(index, state, level, index.items[state.candidates[slot].element], level.end_word)
+        slot += 1
+    if level.support < control.floor:
+        level.cover_start, level.cover_length, level.support = start, length, support
+        return
+    for slot in range(level.first_candidate, level.end_candidate):
+        push(data, state, int64(state.candidates[slot].element), int64(IN_BODY))
+    level.end_word += level.cover_length
+    level.end_candidate = level.first_candidate
+
+
+@inlined
+def list_candidates(
+    data: Any, index: Items, counter: Counter, state: State, level: Record, first: int, end: int
+) -> bool:
+    control, rules, candidates = state.control[0], state.rules[0], state.candidates
+    if not has_room(state, level.first_candidate + end - first):
+        return False
+    if first < end or rules.jumps:
+        ensure_cover(index, state, level)
+    if rules.counts and (first < end or rules.jumps):
+        mark_inherited(state, first, end)
+    by_row = (
+        rules.counts and control.floor > 0 and _prefers_rows(index, counter, level, end - first)
+    )
+    by_row &= first < end or rules.jumps
+    if by_row:
+        if not _list_by_row(index, counter, state, level, first):
+            control.redundant += 1
+            return False
+    elif rules.jumps and _has_outside_closure(index, state, level, first):
+        control.redundant += 1
+        return False
+    for slot in range(end if by_row else first, end):
+        element, support = int64(candidates[slot].element), int64(candidates[slot].support)
+        if state.elements[element].side == OUT:
+            if rules.counts:
+                support = count_common(index, state, level, index.items[element])
+            write_candidate(state, level.end_candidate, element, support)
+            level.end_candidate += support >= control.floor
+    kept, level.rarest_rank = level.first_candidate, 0
+    for slot in range(level.first_candidate, level.end_candidate):
+        candidate = candidates[slot]
+        if rules.jumps and candidate.support == level.support:
+            push(data, state, int64(candidate.element), int64(IN_BODY))
+        elif candidate.support >= control.floor:
+            level.rarest_rank = max(level.rarest_rank, index.items[candidate.element].rank)
+            candidates[kept] = candidate
+            kept += 1
+    level.end_candidate = kept
+    if rules.counts:
+        sort_by_key(candidates, level.first_candidate, kept)
+    if rules.jumps and rules.keep == KEEP_MAXIMAL and kept > level.first_candidate:
+        _take_all_if_frequent(data, index, state, level)
+    if by_row and level.end_candidate > level.first_candidate:
+        _deliver_covers(index, counter, state, level)
+    level.end_child = level.end_candidate << rules.side_bits
+    return True
+
+
+@inlined
+def list_frequent_additions(
+    index: Items, counter: Counter, state: State, level: Record, floor: int, one_will_do: bool
+) -> int:
+    end, count = level.end_candidate, len(index.by_rank)
+    ensure_cover(index, state, level)
+    if not has_room(state, end + count):
+        return int(end)
+    by_row = floor > 0 and _prefers_rows(index, counter, level, count)
+    for position in range(_count_by_row(index, counter, state, level, count) if by_row else count):
+        rank = counter.touched[position] if by_row else position
+        element, support = index.by_rank[rank], counter.counts[rank]
+        counter.counts[rank] = 0
+        if state.elements[element].side == OUT:
+            if not by_row:
+                if one_will_do and end > level.end_candidate:
+                    break
+                support = count_common(index, state, level, index.items[element])
+            state.candidates[end].element = element
+            end += support >= floor
+    return int(end)

@@ -1,0 +1,70 @@
+"""What the kernel asks Python: the values of plug-ins, and exact verdicts on close calls."""
+
+import math
+
+import numpy as np
+
+from cpmine.backends.native.sets import bounds
+from cpmine.backends.native.sets.state import State
+from cpmine.errors import QueryError
+from cpmine.jit import Array
+from cpmine.languages.space import PatternRows
+from cpmine.languages.vocabulary import Trend
+from cpmine.patterns.ragged import Ragged, strings
+from cpmine.planning.plan import Plan
+from cpmine.query.expressions import Primitive
+from cpmine.query.values import as_float, as_number, as_truth
+
+
+class Answerer:
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._checked = plan, plan.checked
+
+    def answer(self, state: State, question: int) -> float:
+        number, question = divmod(question, 4)
+        code = state.code[: state.control["size"][0]].copy()
+        if question == bounds.CHECK_HOLDS:
+            pattern = PatternRows(self._plan.space, code)
+            return float(as_truth(pattern.value(self._checked[number].expression)))
+        if question == bounds.CLAIM_FAILS:
+            return self._refute_claim(number, code)
+        primitive = self._plan.primitives[int(state.plug_ins["register"][number])]
+        if question == bounds.VALUE_OF_MEMBERS:
+            return self._value(primitive, code)
+        return self._value_with_open(primitive, code, state)
+
+    def _value(self, primitive: Primitive, code: Array) -> float:
+        exact = as_number(PatternRows(self._plan.space, code).primitive(primitive))
+        value = as_float(exact)
+        # The kernel takes a whole number at its word.
+        return math.nextafter(value, math.inf) if value.is_integer() and value != exact else value
+
+    def _value_with_open(self, primitive: Primitive, code: Array, state: State) -> float:
+        if primitive.info.trend == Trend.EITHER:
+            return math.nan
+        first, end = state.control[["first_open", "end_open"]][0].tolist()
+        others = state.candidates["element"][first:end]
+        if state.rules["peels"][0]:
+            others = np.flatnonzero(state.elements["allowed_sides"])
+        larger = np.union1d(state.members[: len(code)], others)
+        value = self._value(primitive, larger)
+        change = value - self._value(primitive, code) if len(code) else 0
+        if change and (change > 0) != (primitive.info.trend == Trend.RISES):
+            direction = (primitive.info.trend.name or "").lower()
+            cause = f"the plug-in {primitive.name} is declared as `{direction}`, but it goes the "
+            raise QueryError(f"{cause}other way as {self._text(code)} grows.", primitive.place)
+        return value
+
+    def _refute_claim(self, check: int, code: Array) -> float:
+        constraint = self._checked[check]
+        if as_truth(PatternRows(self._plan.space, code).value(constraint.expression)):
+            assert constraint.claim is not None
+            raise QueryError(
+                f"{constraint.claim.name} is not loose anti-monotone: {self._text(code)} meets it, "
+                "but no set with one element less does. Remove its `property`.",
+                constraint.clause.place,
+            )
+        return 0.0
+
+    def _text(self, code: Array) -> str:
+        return strings(self._plan.space.text(Ragged.of_lengths([len(code)], code)))[0][:400]

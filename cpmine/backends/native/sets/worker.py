@@ -1,0 +1,171 @@
+"""One thread's share of a search over sets: its arrays, its tasks, and its questions to Python."""
+
+import ctypes
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from cpmine.backends.native.control import RUNNING
+from cpmine.backends.native.sets import state, walk
+from cpmine.backends.native.sets.questions import Answerer
+from cpmine.backends.native.sets.state import NONE, State
+from cpmine.backends.native.worker import Worker, longer
+from cpmine.jit import Array
+from cpmine.planning.plan import Plan
+
+_CALL_BACK = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64)
+
+
+@dataclass(frozen=True)
+class Children:
+    """Some children of a node, with all their descendants."""
+
+    members: Array
+    sides: Array
+    candidates: Array
+    first: int
+    end: int
+    position: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Room:
+    """Array lengths to start with. Memory is used only as far as it is touched."""
+
+    candidates: int = 1 << 20
+    words: int = 1 << 22
+    patterns: int = 1 << 14
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What all the workers of a search start from."""
+
+    rules: Array
+    elements: Array
+    claims: Array
+    every_row: Array
+    """The bitset of all transactions, and how many those are."""
+    row_count: int
+
+
+class SetWorker(Worker[Children]):
+    def __init__(self, plan: Plan, data: Any, setting: Setting, room: Room) -> None:
+        super().__init__(plan)
+        self._data, self._setting, self._room = data, setting, room
+        self._failure: BaseException | None = None
+        self._answer = _CALL_BACK(self._ask)
+        most = int(setting.rules["most_members"][0]) + 2
+        plug_ins = [
+            (r, p.info.trend.value, 0) for r, p in plan.primitives.items() if p.info.function
+        ]
+        self.control = np.zeros(1, state.CONTROL)
+        self.output = self.new_output(room.patterns, most, setting.row_count)
+        self._state = State(
+            control=self.control,
+            rules=setting.rules.copy(),
+            levels=np.zeros(most + 2, state.LEVEL),
+            elements=setting.elements.copy(),
+            members=np.zeros(most, np.int64),
+            code=np.zeros(most, np.int64),
+            plug_ins=np.array(plug_ins, state.PLUG_IN),
+            history=np.tile(plan.program.registers[self.program.delays["target"]], most + 1),
+            claims=setting.claims,
+            **self._pools(0),
+        )
+        self._state.rules["ask"] = ctypes.cast(self._answer, ctypes.c_void_p).value
+        self._answerer = Answerer(plan)
+        nothing = np.zeros(0, np.int64)
+        self._task, self._fresh = (
+            Children(nothing, nothing, self._state.candidates[:0], 0, 0),
+            False,
+        )
+
+    def start(self, task: Children) -> None:
+        self._task, self._fresh = task, True
+        count, width = len(task.candidates), len(self._setting.every_row)
+        if count >= len(self._state.candidates):
+            self._state = self._state._replace(**self._pools(count))
+        arrays, levels = self._state, self._state.levels
+        arrays.candidates[:count] = task.candidates
+        arrays.candidates["cover_length"][:count] = NONE
+        arrays.elements["root_place"] = NONE
+        arrays.elements["root_place"][task.candidates["element"]] = np.arange(count)
+        arrays.words[:width] = self._setting.every_row
+        levels[[0, -1]] = 0
+        root, empty = levels[0], levels[-1]
+        empty["cover_length"], empty["support"] = width, self._setting.row_count
+        root["size"], root["end_candidate"] = len(task.members), count
+        root["next_child"], root["end_child"] = task.first, task.end
+        root["support"] = root["cover_length"] = NONE
+        root["base"], root["end_word"], root["rarest_rank"] = (
+            len(levels) - 1,
+            width,
+            len(arrays.elements),
+        )
+        self.control["depth"], self.control["status"] = 0, RUNNING
+
+    def run_kernel(self) -> bool:
+        task, fresh, self._fresh = self._task, self._fresh, False
+        arguments = self._data, self._state, self.program, self.output
+        done = walk.advance(*arguments, task.members, task.sides, fresh)
+        if self._failure:
+            raise self._failure
+        return done
+
+    def position(self) -> tuple[int, ...]:
+        return self._position_of(depth := int(self.control["depth"][0]), self._progress(depth)[0])
+
+    def split(self) -> Children | None:
+        depth = int(self.control["depth"][0])
+        for shallow in range(depth + 1):
+            first, end = self._progress(shallow)
+            # The deepest level keeps a child, or two threads could pass one task back and forth.
+            if end - first > (shallow == depth):
+                middle = (first + end) // 2
+                self._state.levels["end_child"][shallow] -= end - middle
+                return self._children(shallow, middle, end)
+        return None
+
+    def make_room(self, status: int) -> list[Children]:
+        spans = enumerate(map(self._progress, range(int(self.control["depth"][0]) + 1)))
+        left = [self._children(depth, first, end) for depth, (first, end) in spans if first < end]
+        name = "words" if status == state.WORDS_FULL else "candidates"
+        self._room = replace(self._room, **{name: longer(len(getattr(self._state, name)))})
+        self._state = self._state._replace(**self._pools(0))
+        return left
+
+    def _pools(self, candidates: int) -> dict[str, Array]:
+        words = self._room.words + 2 * len(self._setting.every_row)
+        return state.new_pools(self._room.candidates + candidates, words)
+
+    def _progress(self, depth: int) -> tuple[int, int]:
+        """The children that a level has left, numbered within it."""
+        level = self._state.levels[depth]
+        offset = level["first_candidate"] << self._state.rules["side_bits"][0]
+        return int(level["next_child"] - offset), int(level["end_child"] - offset)
+
+    def _position_of(self, depth: int, child: int) -> tuple[int, ...]:
+        return (
+            *self._task.position,
+            *(self._progress(each)[0] - 1 for each in range(depth)),
+            child,
+        )
+
+    def _children(self, depth: int, first: int, end: int) -> Children:
+        arrays, level = self._state, self._state.levels[depth]
+        members = arrays.members[: level["size"]].copy()
+        candidates = arrays.candidates[level["first_candidate"] : level["end_candidate"]].copy()
+        sides = arrays.elements["side"][members].astype(np.int64)
+        return Children(members, sides, candidates, first, end, self._position_of(depth, 0)[:-1])
+
+    def _ask(self, question: int) -> float:
+        """An exception cannot pass through the kernel, so it waits here until that returns."""
+        try:
+            return math.nan if self._failure else self._answerer.answer(self._state, question)
+        except BaseException as failure:
+            self._failure = failure
+            self.stop()
+            return math.nan

@@ -1,0 +1,161 @@
+"""One undirected graph with named vertices: from an edge list, a folder or NetworkX."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cpmine.data.coded import Integers
+from cpmine.data.formats import format_of
+from cpmine.data.rows import noting_dropped, rows_meeting
+from cpmine.data.table import Table, TextColumn, object_column, read_table
+from cpmine.errors import DataError, Place, quoted, read_text
+from cpmine.patterns.ragged import Ragged
+from cpmine.query.model import DataSpec
+from cpmine.query.values import as_text, from_python
+
+_HEADERLESS = (".txt", ".edges", ".edgelist")
+
+
+@dataclass(frozen=True)
+class Network:
+    """Vertices are numbered in the order of their names. There are no loops or repeated edges."""
+
+    ids: Sequence[Any]
+    vertex_table: Table
+    edge_table: Table
+    ends: tuple[Integers, Integers]
+    neighbours: Ragged
+    """In rising order."""
+    edge_of_arc: Integers
+    """For each entry of `neighbours`, its row in `edge_table`."""
+
+
+def load_network(spec: DataSpec, data: Any) -> Network:
+    if data is not None:
+        edges, vertices = _from_networkx(data)
+    else:
+        of_suffix = dict.fromkeys((".csv", ".tsv", *_HEADERLESS), "edges")
+        format_of(spec, lambda path: "edges" if path.is_dir() else None, of_suffix, "edges")
+        edges, vertices = _from_files(spec)
+    for role in ("source", "target"):
+        if "" in (texts := edges.require(role).texts()):
+            raise DataError(f"this edge has no {role}.", edges[role].locate(texts.index("")))
+    ids = {
+        text: original
+        for column in (edges["source"], edges["target"], *list(vertices.columns.values())[:1])
+        for text, original in zip(column.texts(), column.originals(), strict=True)
+    }
+    if not ids:
+        raise DataError("it holds no vertices.", Place(edges.source))
+    if spec.where:
+        edges = noting_dropped(edges.take(rows_meeting(edges, spec.where)), edges.length)
+    network = _assemble(ids, edges)
+    for side in (vertices, *map(read_table, spec.tables.values())):
+        if len(side.columns) > (side is vertices):
+            network = replace(network, vertex_table=network.vertex_table.joined("name", side))
+    return network
+
+
+def _assemble(ids: dict[str, Any], edges: Table) -> Network:
+    names = sorted(ids)
+    number = {name: vertex for vertex, name in enumerate(names)}
+    ends = np.array(
+        [list(map(number.get, edges[role].texts())) for role in ("source", "target")], int
+    )
+    rows = np.flatnonzero(ends[0] != ends[1])
+    keys = ends.min(axis=0)[rows] * len(names) + ends.max(axis=0)[rows]
+    pairs, edge_of_row = np.unique(keys, return_inverse=True)
+    low, high = np.divmod(pairs, len(names))
+    near, far = np.r_[low, high], np.r_[high, low]
+    order = np.argsort(near * len(names) + far)
+    degrees = np.bincount(near, minlength=len(names))
+    dropped = {"self-loops": edges.length - len(rows), "repeated edges": len(rows) - len(pairs)}
+    notes = (
+        *edges.notes,
+        *(f"{count:,} {what} left out" for what, count in dropped.items() if count),
+    )
+    lent = {
+        name: column.take(rows.tolist()).shared_by(edge_of_row.tolist(), len(pairs), name, "ends")
+        for name, column in edges.columns.items()
+        if name.casefold() not in ("source", "target")
+    }
+    edge_table = (
+        Table(edges.source, len(pairs), notes=notes)
+        .with_column(
+            "name", lambda: [f"{names[a]}-{names[b]}" for a, b in zip(low, high, strict=True)]
+        )
+        .with_column("source", lambda: [names[each] for each in low])
+        .with_column("target", lambda: [names[each] for each in high])
+    )
+    vertex_table = Table(edges.source, len(names)).with_column("name", lambda: names)
+    return Network(
+        [ids[name] for name in names],
+        vertex_table.with_column("degree", lambda: list(map(Fraction, degrees.tolist()))),
+        edge_table.with_defaults(lent),
+        (low, high),
+        Ragged.of_lengths(degrees, far[order].astype(np.int32)),
+        (order % max(1, len(pairs))).astype(np.int32),
+    )
+
+
+def _from_files(spec: DataSpec) -> tuple[Table, Table]:
+    path, nothing = spec.file.path, Table("", 0)
+    assert path is not None
+    if path.is_dir():
+        nodes = replace(spec.file, path=path / "nodes.csv", columns={})
+        vertices = read_table(nodes) if (path / "nodes.csv").exists() else nothing
+        return read_table(replace(spec.file, path=path / "edges.csv")), vertices
+    if path.suffix.lower() in _HEADERLESS and not spec.file.delimiter and not spec.file.columns:
+        return _read_pairs(path), nothing
+    return read_table(spec.file), nothing
+
+
+def _read_pairs(path: Path) -> Table:
+    numbered = enumerate(map(str.split, read_text(path).split("\n")), 1)
+    rows = {
+        line: words for line, words in numbered if words and not words[0].startswith(("#", "%"))
+    }
+    for line, words in list(rows.items()):
+        if [word.casefold() for word in words[:2]] == ["source", "target"]:
+            del rows[line]
+        elif len(words) not in (2, 3):
+            cause = "an edge is two names and perhaps a weight. For a table, set `delimiter`."
+            raise DataError(cause, Place(str(path), line))
+    columns = {
+        name: TextColumn([[*words, ""][at] for words in rows.values()], str(path), list(rows), ".")
+        for at, name in enumerate(("source", "target", "weight"))
+    }
+    return Table(str(path), len(rows), columns)
+
+
+def _from_networkx(graph: Any) -> tuple[Table, Table]:
+    if not hasattr(graph, "is_directed"):
+        raise DataError(f"a NetworkX graph is needed, not {type(graph).__name__}.", Place("data"))
+    names: dict[str, Any] = {}
+    for vertex in graph:
+        if (
+            names.setdefault(name := as_text(from_python(vertex)).strip(), vertex) != vertex
+            or not name
+        ):
+            raise DataError(f"the name {quoted(name)} does not tell one vertex.", Place("data"))
+
+    def table(rows: list[tuple[Any, ...]], keys: tuple[str, ...], reserved: set[str]) -> Table:
+        def locate(row: int) -> Place:
+            return Place(f"data, {' - '.join(map(repr, rows[row][:-1]))}")
+
+        columns = {
+            key: object_column([row[at] for row in rows], locate) for at, key in enumerate(keys)
+        }
+        for name in dict.fromkeys(name for row in rows for name in row[-1]):
+            column = object_column([row[-1].get(name) for row in rows], locate)
+            columns[f"{name}_" if name in reserved else str(name)] = column
+        return Table("data", len(rows), columns)
+
+    return (
+        table(list(graph.edges(data=True)), ("source", "target"), {"source", "target", "name"}),
+        table(list(graph.nodes(data=True)), ("name",), {"name", "degree"}),
+    )

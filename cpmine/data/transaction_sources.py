@@ -1,0 +1,185 @@
+"""From the `data` of a query, or an object in memory, to transactions."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from cpmine.data.coded import Coded, encode
+from cpmine.data.formats import format_of
+from cpmine.data.rows import noting_dropped, rows_meeting
+from cpmine.data.table import (
+    Table,
+    delimiter_hint,
+    frame_table,
+    object_column,
+    read_rows,
+    read_table,
+    with_ids,
+)
+from cpmine.data.transactions import Entries, Transactions, assemble
+from cpmine.data.wide_tables import metadata_of, wide_entries
+from cpmine.errors import DataError, Place, QueryError
+from cpmine.query.model import DataSpec
+from cpmine.query.values import as_text, from_python
+
+_CHOICES = "baskets (one a line), long (id, item) or wide (a column for each item)"
+
+
+@dataclass(frozen=True)
+class Found:
+    """The patterns of another query, as items of its records."""
+
+    ids: Sequence[Any]
+    table: Table
+    entries: Entries
+    measures: Table
+    """A row for each pattern."""
+
+
+def load_transactions(
+    spec: DataSpec, data: Any, check: Callable[[Transactions], None]
+) -> Transactions:
+    """`data` replaces the path. `check` sees the columns as early as they are known."""
+    sides = {name: read_table(table) for name, table in spec.tables.items()}
+    if isinstance(data, Found):
+        found = assemble(data.ids, data.table, data.entries, sides, spec.where)
+        row_of = {text: row for row, text in enumerate(data.entries.items.names)}
+        measures = data.measures.take([row_of[text] for text in found.item_ids])
+        found = replace(found, item_table=found.item_table.with_defaults(measures.columns))
+    elif data is not None:
+        found = _from_memory(data, spec, sides)
+    else:
+        found = _from_file(spec, sides, check)
+    if not found.ids:
+        raise DataError("it holds no transactions.", Place(found.table.source))
+    check(found)
+    return found
+
+
+def _implied_format(spec: DataSpec) -> str | None:
+    return "wide" if spec.bins or spec.metadata else "long" if "item" in spec.file.columns else None
+
+
+def _from_file(
+    spec: DataSpec, sides: Mapping[str, Table], check: Callable[[Transactions], None]
+) -> Transactions:
+    form = format_of(spec, lambda path: _implied_format(spec), {".dat": "baskets"}, _CHOICES)
+    path = spec.file.path
+    assert path is not None
+    if form != "baskets":
+        return _from_table(read_table(spec.file), None, form, spec, sides)
+    _refuse_column_keys(spec)
+    if spec.file.delimiter or path.suffix.lower() not in (".dat", ".txt"):
+        rows, _ = read_rows(spec.file)
+        entries = _entries_of(rows)
+    else:
+        # The columns are known beforehand, so a mistake need not wait for Numba to load.
+        check(assemble([], Table(str(path), 0), _entries_of([]), sides, ()))
+        from cpmine.data.item_lines import read_item_lines
+
+        entries = read_item_lines(path)
+    count = int(entries.transactions.max(initial=-1)) + 1
+    lonely = len(entries.transactions) == count and not spec.file.delimiter
+    if lonely and 2 * sum(bool(delimiter_hint([n])) for n in entries.items.names) > len(
+        entries.items.names
+    ):
+        raise DataError(
+            f"every basket has one item.{delimiter_hint(entries.items.names)}", Place(str(path))
+        )
+    return assemble(range(1, count + 1), Table(str(path), count), entries, sides, spec.where)
+
+
+def _refuse_column_keys(spec: DataSpec) -> None:
+    if spec.file.columns or spec.bins or spec.metadata:
+        cause = "`columns`, `bins` and `metadata` need a table with a header."
+        raise QueryError(cause, spec.file.place)
+
+
+def _entries_of(baskets: Sequence[Sequence[Any]]) -> Entries:
+    owners = np.repeat(np.arange(len(baskets)), list(map(len, baskets)))
+    return _without_blanks(Entries(owners, encode(list(chain.from_iterable(baskets)))))
+
+
+def _without_blanks(entries: Entries) -> Entries:
+    named = np.array(
+        [bool(as_text(from_python(name)).strip()) for name in entries.items.names], bool
+    )
+    return entries if named.all() else entries.take(np.flatnonzero(named[entries.items.codes]))
+
+
+def _from_table(
+    table: Table, index: Sequence[Any] | None, form: str, spec: DataSpec, sides: Mapping[str, Table]
+) -> Transactions:
+    if form == "wide":
+        ids = table["id"].originals() if table.find("id") else index or range(1, table.length + 1)
+        rows = with_ids(metadata_of(table, spec), ids)
+        rows = rows.joined("id", sides["transactions"]) if "transactions" in sides else rows
+        if spec.where:
+            kept = rows_meeting(rows.with_defaults(table.columns), spec.where)
+            rows = noting_dropped(rows.take(kept), rows.length)
+            ids, table = [ids[row] for row in kept], table.take(kept)
+        item_table = {name: side for name, side in sides.items() if name == "items"}
+        return assemble(ids, rows, wide_entries(table, spec), item_table, ())
+    if spec.bins or spec.metadata:
+        raise QueryError("`bins` and `metadata` are for `format: wide`.", spec.file.place)
+    table.require("item")
+    table.require("id")
+    if spec.where:
+        readable = table
+        for name, key in (("items", "item"), ("transactions", "id")):
+            readable = readable.joined(key, sides[name]) if name in sides else readable
+        table = noting_dropped(table.take(rows_meeting(readable, spec.where)), table.length)
+    if "" in (texts := table["id"].texts()):
+        cause = "this row has no id. `where: not missing(id)` in `data` leaves such rows out."
+        raise DataError(cause, table["id"].locate(texts.index("")))
+    owners = encode(texts)
+    originals = dict(zip(texts, table["id"].originals(), strict=True))
+    entries = _without_blanks(Entries(owners.codes, encode(table["item"].originals()), table))
+    rows = Table(table.source, len(owners.names), notes=table.notes)
+    return assemble(list(originals.values()), rows, entries, sides, ())
+
+
+def _from_memory(data: Any, spec: DataSpec, sides: Mapping[str, Table]) -> Transactions:
+    if hasattr(data, "columns"):
+        table, index = frame_table(data, spec.file)
+        form = spec.format or _implied_format(spec) or ("long" if table.find("item") else "wide")
+        if form == "baskets":
+            raise DataError("a frame is `long` or `wide`. Pass baskets as a list.", Place("data"))
+        return _from_table(table, index, form, spec, sides)
+    _refuse_column_keys(spec)
+    is_dense = isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf"
+    if is_dense or hasattr(data, "tocsr"):
+        count, entries = data.shape[0], _matrix_entries(data)
+        return assemble(range(count), Table("data", count), entries, sides, spec.where)
+    pairs = list(
+        data.items()
+        if hasattr(data, "items")
+        else enumerate(data if isinstance(data, Iterable) else [data])
+    )
+    for key, basket in pairs:
+        if isinstance(basket, str | bytes | Mapping) or not isinstance(basket, Iterable):
+            cause = f"a basket is a list or set of items, not {type(basket).__name__}."
+            raise DataError(cause, Place(f"data[{key!r}]"))
+    try:
+        entries = _entries_of([list(basket) for _, basket in pairs])
+    except TypeError as failure:
+        raise DataError(f"an item is text or a number ({failure}).", Place("data")) from None
+    return assemble(
+        [key for key, _ in pairs], Table("data", len(pairs)), entries, sides, spec.where
+    )
+
+
+def _matrix_entries(matrix: Any) -> Entries:
+    """Items are column numbers, and each cell that is not 0 is an entry with that `value`."""
+    if hasattr(matrix, "tocsr"):
+        matrix = matrix.tocsr(copy=True)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+    rows, columns = matrix.nonzero()
+    values = matrix.data if hasattr(matrix, "tocsr") else matrix[rows, columns]
+    value = object_column(values, lambda entry: Place(f"data[{rows[entry]}, {columns[entry]}]"))
+    table = Table("data", len(rows), {"value": value})
+    return Entries(rows, Coded(columns, range(matrix.shape[1])), table)

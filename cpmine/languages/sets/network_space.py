@@ -1,0 +1,102 @@
+"""The sets of vertices of one graph."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cpmine.data.networks import Network
+from cpmine.data.table import Table
+from cpmine.jit import Array, kernel
+from cpmine.languages.sets.space import SetSpace
+from cpmine.languages.space import Domain
+from cpmine.languages.vocabulary import Language
+from cpmine.query.expressions import Primitive
+from cpmine.query.values import Value
+
+
+class NetworkSpace(SetSpace):
+    def __init__(self, language: Language, data: Network, tables: Mapping[str, Table]) -> None:
+        self.data = data
+        count, edge_count = len(data.ids), data.edge_table.length
+        domains = {
+            "vertices": Domain(tables["vertices"], 1, lambda support: count, limited=True),
+            "edges": Domain(tables["edges"], 0, lambda support: edge_count),
+            "dataset": Domain(tables["dataset"], edge_count, lambda support: edge_count),
+        }
+        super().__init__(language, domains, f"a graph of {count:,} vertices, {edge_count:,} edges")
+
+    @cached_property
+    def degeneracy(self) -> int:
+        """The highest `min_degree` of any set."""
+        arcs = self.data.neighbours
+        return _degeneracy(arcs.starts, arcs.items, arcs.lengths, np.empty(len(arcs), np.int64))
+
+    def consistent(self, sizes: dict[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
+        return {**sizes, "edges": (0, min(sizes["edges"][1], math.comb(sizes["vertices"][1], 2)))}
+
+    def members(self, code: Array, set_name: str) -> Sequence[int]:
+        if set_name == "vertices":
+            return list(code.tolist())
+        if set_name == "dataset":
+            return range(self.data.edge_table.length)
+        arcs = self.data.neighbours
+        edges = type(arcs)(arcs.starts, self.data.edge_of_arc).take(code).items
+        return list(np.unique(edges[np.isin(arcs.take(code).items, code)]).tolist())
+
+    def primitive(self, code: Array, primitive: Primitive) -> Value:
+        import networkx as nx
+
+        graph = self.to_networkx(code)
+        if primitive.name == "min_degree":
+            return Fraction(min((degree for _, degree in graph.degree), default=0))
+        connected = len(graph) == 0 or bool(nx.is_connected(graph))
+        if primitive.name == "connected":
+            return connected
+        return Fraction(nx.diameter(graph) if len(graph) else 0) if connected else math.inf
+
+    def listing(self, code: Array, name: str) -> list[Any]:
+        if name not in self.domains:
+            raise AttributeError(f"a vertex_set has no {name}")
+        rows = self.members(code, name)
+        if name == "vertices":
+            return self._picked(self.data.ids, rows)
+        ends = (self._picked(self.data.ids, end[rows].tolist()) for end in self.data.ends)
+        return list(zip(*ends, strict=True))
+
+    def record_ids(self) -> Sequence[Any]:
+        return ()
+
+    def occurrences(self, code: Array) -> Iterator[Any]:
+        return iter([tuple(self.listing(code, "vertices"))])
+
+    def to_networkx(self, code: Array) -> Any:
+        import networkx as nx
+
+        graph = nx.Graph()
+        graph.add_nodes_from(self.listing(code, "vertices"))
+        graph.add_edges_from(self.listing(code, "edges"))
+        return graph
+
+
+@kernel
+def _degeneracy(starts: Array, neighbours: Array, degrees: Array, removed: Array) -> int:
+    """Remove the vertices of degree 0, then up to 1, and so on. A removed one has degree -1."""
+    done, count, core = 0, 0, -1
+    while count < len(degrees):
+        core += 1
+        for vertex in range(len(degrees)):
+            if 0 <= degrees[vertex] <= core:
+                removed[count], degrees[vertex] = vertex, -1
+                count += 1
+        while done < count:
+            for arc in range(starts[removed[done]], starts[removed[done] + 1]):
+                degrees[neighbours[arc]] -= 1
+                if degrees[neighbours[arc]] == core:
+                    removed[count], degrees[neighbours[arc]] = neighbours[arc], -1
+                    count += 1
+            done += 1
+    return core

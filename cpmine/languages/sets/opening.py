@@ -1,0 +1,40 @@
+"""Reading the data of a query over sets. Mistakes are found before Numba is imported."""
+
+from typing import TYPE_CHECKING, Any
+
+from cpmine.data.checks import check_attributes, warn_of_absent_values
+from cpmine.data.networks import load_network
+from cpmine.data.table import Table
+from cpmine.data.transaction_sources import load_transactions
+from cpmine.data.transactions import Transactions
+from cpmine.query.model import Query
+
+if TYPE_CHECKING:
+    from cpmine.languages.space import Space
+
+
+def open_transactions(query: Query, data: Any) -> "Space":
+    def tables_of(found: Transactions) -> dict[str, Table]:
+        by_key = {"name": found.item_table, "id": found.table, "item": found.entry_table}
+        return {name: by_key[info.key] for name, info in query.language.sets.items()}
+
+    def check(found: Transactions) -> None:
+        tables = tables_of(found)
+        check_attributes(query, tables, {})
+        warn_of_absent_values(query, tables)
+
+    found = load_transactions(query.data, data, check)
+    from cpmine.languages.sets.transaction_space import TransactionSpace
+
+    return TransactionSpace(query.language, found, tables_of(found))
+
+
+def open_network(query: Query, data: Any) -> "Space":
+    network = load_network(query.data, data)
+    edges = network.edge_table
+    tables = {"vertices": network.vertex_table, "edges": edges, "dataset": edges}
+    check_attributes(query, tables, {})
+    warn_of_absent_values(query, tables)
+    from cpmine.languages.sets.network_space import NetworkSpace
+
+    return NetworkSpace(query.language, network, tables)

@@ -1,0 +1,49 @@
+"""How to run a query, and what is ready once it has been planned."""
+
+import math
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from cpmine.errors import CpmineError
+
+if TYPE_CHECKING:
+    from cpmine.planning.plan import Plan
+
+MOST_JOBS = 1024
+
+
+@dataclass(frozen=True)
+class Options:
+    backend: str = "auto"
+    jobs: int | None = None
+    limit: int | None = None
+    timeout: float | None = None
+    push: bool = True
+
+    def __post_init__(self) -> None:
+        for name, most in (("jobs", MOST_JOBS), ("limit", math.inf)):
+            value = getattr(self, name)
+            if value is not None and not (hasattr(value, "__index__") and 1 <= value <= most):
+                upper = "or more" if math.isinf(most) else f"to {most}"
+                raise CpmineError(f"{name} must be a whole number from 1 {upper}, not {value!r}.")
+        if self.timeout is not None and not (
+            isinstance(self.timeout, int | float) and self.timeout > 0
+        ):
+            raise CpmineError(f"timeout must be a number of seconds above 0, not {self.timeout!r}.")
+
+    @property
+    def threads(self) -> int:
+        if hasattr(os, "sched_getaffinity"):
+            return self.jobs or len(os.sched_getaffinity(0))
+        return self.jobs or os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Prepared:
+    plan: "Plan"
+    options: Options
+    back_end: str
+    seconds: dict[str, float]
+    stopped_by: str | None = None
+    """Set when a nested query did not finish."""

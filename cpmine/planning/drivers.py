@@ -1,0 +1,143 @@
+"""Choosing the one constraint that orders a search over sets. The others prune by bounds."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from cpmine.data.rows import Rows, attributes_in
+from cpmine.errors import CpmineError
+from cpmine.jit import Array, inlined, int64, kernel
+from cpmine.languages.sets.network_space import NetworkSpace
+from cpmine.languages.space import Space
+from cpmine.planning.classes import CONVERTIBLE, LOOSE, SORTED
+from cpmine.planning.compiler import Compiler
+from cpmine.planning.intervals import INFINITY, assign
+from cpmine.planning.limits import Limits, refuter
+from cpmine.planning.plan import Constraint, Driver
+from cpmine.planning.program import Program, refute
+from cpmine.query.evaluate import sort_key
+from cpmine.query.expressions import IN_ORDER, Expression, Operation
+from cpmine.query.model import Query
+
+IMPOSSIBLE = 1 << 40
+"""The fewest edges of a size that no solution has."""
+_LARGEST_TABLE = 20_000_000
+
+
+def stated_order(query: Query, space: Space) -> Expression | None:
+    """The order of the query's first sorted closure, or else of its first ordered measure."""
+    ordered = [p for p in query.parts() if isinstance(p, Operation) and p.operator in IN_ORDER]
+    ordered.sort(key=lambda part: part.operator != "every_prefix")
+    return ordered[0].operands[1] if ordered and "body" not in space.domains else None
+
+
+def choose_driver(
+    compiler: Compiler, rows: Rows, constraints: list[Constraint], limits: Limits
+) -> Driver:
+    space = compiler.space
+    checked = [each for each in constraints if not each.implied]
+
+    def first(name: str) -> Constraint | None:
+        usable = (each for each in checked if each.claim is None or each.claim.trusted)
+        return next((each for each in usable if each.kind.name == name), None)
+
+    if compiler.order is not None:
+        return Driver(first(SORTED), _ranks(compiler.order, rows))
+    if space.language.member_set is None or limits.refuted_by is not None:
+        return Driver()
+    if isinstance(space, NetworkSpace) and checked:
+        driver = _network_driver(compiler, space, checked, limits)
+        if driver.constraint:
+            return driver
+    if (loose := first(LOOSE)) and "body" not in space.domains:
+        return Driver(loose, is_loose=True)
+    if (convertible := first(CONVERTIBLE)) and (order := convertible.kind.order):
+        # The order reads rows that the average may leave out, and it is only a help.
+        try:
+            return Driver(convertible, _ranks(order, rows)) if attributes_in(order) else Driver()
+        except CpmineError:
+            return Driver()
+    return Driver()
+
+
+def _ranks(order: Expression, rows: Rows) -> Array:
+    """Each element's place. Rows are in the order of their names, which settles ties."""
+    keys = list(map(sort_key, rows.for_each(attributes_in(order)[0].element, order, lambda v: v)))
+    return np.argsort(np.array(sorted(range(len(keys)), key=keys.__getitem__), int))
+
+
+def _network_driver(
+    compiler: Compiler, space: NetworkSpace, checked: list[Constraint], limits: Limits
+) -> Driver:
+    """Ask the bounds program how dense, and how close-knit, a solution has to be."""
+    program = compiler.build([each.register for each in checked], [], limits.allowed, [])
+    by_register = {each.register: each for each in checked}
+    registers = {each.name: register for register, each in compiler.primitives.items()}
+    radius, blamed = _radius(program, limits, registers)
+    sizes, degeneracy = limits.sizes["vertices"][1], space.degeneracy
+    least, reasons = np.full(sizes + 2, IMPOSSIBLE), np.full(sizes + 2, -1)
+    refuter(program, limits)
+    _least_edges(program, degeneracy, registers.get("min_degree", -1), least, reasons)
+    possible = np.flatnonzero(least < IMPOSSIBLE)
+    largest = int(possible.max(initial=0))
+    # Peeling needs some density at every size; among connected sets, more than a tree has.
+    enough = least[possible] > np.where(possible > 3, possible - 1, 0) * (radius is not None)
+    if enough[possible > 2].all() and largest > 2 and largest * degeneracy < _LARGEST_TABLE:
+        return Driver(by_register.get(int(reasons[largest])), least_edges=least[: largest + 2])
+    return Driver(by_register.get(blamed), radius=radius)
+
+
+def _radius(
+    program: Program, limits: Limits, registers: dict[str, int]
+) -> tuple[float | None, int]:
+    def refuted(**ranges: tuple[float, float]) -> int | None:
+        trial = program.for_one_thread()
+        for name in ranges.keys() & registers.keys():
+            trial.registers[registers[name]] = (*ranges[name], 1, False)
+        return refuter(trial, limits)
+
+    if (blamed := refuted(connected=(0, 0), diameter=(INFINITY, INFINITY))) is None:
+        return None, -1
+    lengths = range(limits.sizes["vertices"][1])
+    radius = bisect_left(
+        lengths, True, key=lambda d: refuted(diameter=(d + 1, INFINITY)) is not None
+    )
+    if radius == len(lengths):
+        return INFINITY, blamed
+    return radius, refuted(diameter=(radius + 1, INFINITY)) or blamed
+
+
+@inlined
+def _least(program: Program, register: int, most: int, reasons: Array, size: int) -> int:
+    """The least value up to `most` that the checks allow a register, which keeps those above."""
+    low, high = 0, most + 1
+    while low < high:
+        middle = most if high > most else (low + high) // 2
+        assign(program.registers[register], float(low), float(middle), 1.0, False)
+        reason = refute(program, int64(-1), int64(0))
+        if reason < 0:
+            high = middle
+        else:
+            low, reasons[size] = middle + 1, reason
+    assign(program.registers[register], float(min(low, most)), float(most), 1.0, False)
+    return low
+
+
+@kernel
+def _least_edges(
+    program: Program, degeneracy: int, min_degree: int, least: Array, reasons: Array
+) -> None:
+    """Registers 0 and 1 are the numbers of vertices and of edges."""
+    for size in range(1, len(least) - 1):
+        most, highest_degree = (
+            min(size * (size - 1) // 2, degeneracy * size),
+            min(size - 1, degeneracy),
+        )
+        assign(program.registers[0], float(size), float(size), 1.0, False)
+        assign(program.registers[1], 0.0, float(most), 1.0, False)
+        degree = 0
+        if min_degree >= 0:
+            degree = _least(program, min_degree, highest_degree, reasons, size)
+        edges = max(_least(program, int64(1), most, reasons, size), (size * degree + 1) // 2)
+        if edges <= most and degree <= highest_degree:
+            least[size] = edges
