@@ -2,26 +2,30 @@
 
 import sys
 import tempfile
-from importlib.util import find_spec
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from benchmarks import subgraphs
+from benchmarks import sets, subgraphs
 from benchmarks.measure import measure
 
-_PARTS = ("peers", "pushing", "start-up")
+_PARTS = ("subgraphs", "pushing", "itemsets", "pseudo-cliques", "classes", "sift", "start-up")
+_PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True)
+_SAMPLE_CASES = (("NCI_5K", 50), ("NCI_5K", 10))
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(_PARTS))
 @click.option(
     "--data",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder of NAME.gspan files. Default: the NCI molecules that RDKit ships.",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="A folder with graphs/, baskets/ and networks/. Default: the molecules in RDKit.",
 )
 @click.option("--case", "chosen", multiple=True, type=(str, int), metavar="NAME SUPPORT")
-@click.option("--gaston", type=click.Path(exists=True, dir_okay=False, resolve_path=True))
+@click.option("--gaston", type=_PROGRAM)
+@click.option("--lcm", type=_PROGRAM)
+@click.option("--fpce", type=_PROGRAM)
 @click.option("--desbordante", is_flag=True, help="Run it beside Gaston too; it is slow.")
 @click.option("--repeats", type=click.IntRange(1), default=1, help="Report the median run.")
 def main(
@@ -29,32 +33,45 @@ def main(
     data: Path | None,
     chosen: tuple[tuple[str, int], ...],
     gaston: str | None,
+    lcm: str | None,
+    fpce: str | None,
     desbordante: bool,
     repeats: int,
 ) -> None:
-    """Time cpmine beside its peers, and compare their answers."""
-    parts = parts or _PARTS
+    """Time cpmine beside its peers, and compare their answers. Absent data sets are skipped."""
     peers = {"Gaston": [gaston]} if gaston else {}
-    if "peers" in parts and (desbordante or not gaston):
-        if not find_spec("desbordante"):
-            raise click.UsageError('Give --gaston, or install ".[benchmarks]" for Desbordante.')
+    if desbordante or not gaston:
         peers["Desbordante"] = [sys.executable, "-m", "benchmarks.desbordante_peer"]
     with tempfile.TemporaryDirectory() as folder:
-        bench = subgraphs.Bench(data or Path(folder), Path(folder), repeats)
+        scratch = Path(folder)
+        graphs = subgraphs.SubgraphBench(data / "graphs" if data else scratch, scratch, repeats)
+        others = sets.SetBench(data or scratch, scratch, repeats)
         if data is None:
-            measure([sys.executable, "-m", "benchmarks.sample", bench.data / "NCI_5K.gspan"])
-        wanted = chosen or (subgraphs.CASES if data else (("NCI_5K", 50), ("NCI_5K", 10)))
-        cases = [case for case in wanted if (bench.data / f"{case[0]}.gspan").exists()]
-        if not cases:
-            raise click.UsageError(f"{bench.data} holds none of: {', '.join(dict(wanted))}.")
-        # Fill the compile cache.
-        bench.cpmine(cases[0][0], ["size <= 1"], ["minimal"], 1)
-        if "peers" in parts:
-            subgraphs.compare_with_peers(bench, cases, peers)
-        if "pushing" in parts:
-            subgraphs.compare_with_filtering(bench)
-        if "start-up" in parts:
-            subgraphs.time_start_up(bench)
+            measure([sys.executable, "-m", "benchmarks.sample", scratch / "NCI_5K.gspan"])
+        wanted = chosen or (subgraphs.CASES if data else _SAMPLE_CASES)
+        cases = [case for case in wanted if (graphs.data / f"{case[0]}.gspan").exists()]
+        _fill_compile_cache(others)
+        runners: dict[str, Callable[[], None]] = {
+            "subgraphs": lambda: subgraphs.compare_with_peers(graphs, cases, peers),
+            "pushing": lambda: subgraphs.compare_with_filtering(graphs),
+            "itemsets": lambda: sets.compare_itemsets(others, lcm),
+            "pseudo-cliques": lambda: sets.compare_pseudo_cliques(others, fpce),
+            "classes": lambda: sets.compare_classes(others),
+            "sift": lambda: sets.time_sift(others),
+            "start-up": lambda: subgraphs.time_start_up(graphs),
+        }
+        for part in parts or _PARTS:
+            runners[part]()
+
+
+def _fill_compile_cache(bench: sets.SetBench) -> None:
+    for language, name, text in (
+        ("subgraph", "one.gspan", "t # 0\nv 0 A\nv 1 B\ne 0 1 x\n"),
+        ("itemset", "one.dat", "a b\n"),
+        ("vertex_set", "one.txt", "a b\n"),
+    ):
+        (bench.scratch / name).write_text(text)
+        bench.cpmine({"data": name, "find": language})
 
 
 main()

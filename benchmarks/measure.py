@@ -38,9 +38,22 @@ def measure(command: Sequence[str | Path], cores: int | None = None) -> Run:
         process.returncode = os.waitstatus_to_exitcode(status)
         log.seek(0)
         printed = log.read()
-    if process.returncode:
+    if process.returncode and "PARTIAL" not in printed:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{printed[-2000:]}")
     return Run(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), printed)
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    scratch: Path
+    repeats: int
+
+    def typical(self, command: Sequence[str | Path], cores: int) -> Run:
+        runs = sorted(
+            (measure(command, cores) for _ in range(self.repeats)), key=lambda r: r.seconds
+        )
+        return runs[len(runs) // 2]
 
 
 def print_row(cells: Iterable[object]) -> None:

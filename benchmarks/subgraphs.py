@@ -3,13 +3,13 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
-from benchmarks.measure import CPMINE, Run, measure, print_header, print_row
+from benchmarks.measure import CPMINE, Bench, Run, measure, print_header, print_row
 
 CASES = (
     ("Chemical_340", 5),
@@ -40,15 +40,7 @@ numba.njit(cache=True)(lambda values: values[0])(numpy.zeros(1))
 
 
 @dataclass(frozen=True)
-class Bench:
-    data: Path
-    scratch: Path
-    repeats: int
-
-    def typical(self, run: Callable[[], Run]) -> Run:
-        runs = sorted((run() for _ in range(self.repeats)), key=lambda each: each.seconds)
-        return runs[len(runs) // 2]
-
+class SubgraphBench(Bench):
     def cpmine(self, name: str, where: list[str], keep: list[Any], cores: int, *flags: str) -> Run:
         query, output = self.scratch / "query.yaml", self.scratch / "cpmine.csv"
         data = str((self.data / f"{name}.gspan").resolve())
@@ -65,12 +57,12 @@ class Bench:
             "--stats",
             *flags,
         ]
-        return self.typical(lambda: _into_new_file(command, output, cores))
+        return self.typical(command, cores)
 
     def peer(self, command: Sequence[str], name: str, support: int) -> Run:
         output = self.scratch / "peer.txt"
         arguments = [*command, str(support), str(self.data / f"{name}.gspan"), str(output)]
-        return self.typical(lambda: _into_new_file(arguments, output, 1))
+        return self.typical(arguments, 1)
 
     def our_supports(self) -> Counter[int]:
         rows = _lines(self.scratch / "cpmine.csv")
@@ -82,18 +74,13 @@ class Bench:
         return Counter(int(row[1:]) for row in rows if row.startswith(b"#"))
 
 
-def _into_new_file(command: Sequence[str | Path], output: Path, cores: int) -> Run:
-    output.unlink(missing_ok=True)
-    return measure(command, cores)
-
-
 def _lines(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         yield from file
 
 
 def compare_with_peers(
-    bench: Bench, cases: Sequence[tuple[str, int]], peers: Mapping[str, Sequence[str]]
+    bench: SubgraphBench, cases: Sequence[tuple[str, int]], peers: Mapping[str, Sequence[str]]
 ) -> None:
     names = ["Data, support", "Patterns", "Peer", "Peer s", "Command s", "Ratio", "Search s"]
     print_header("Frequent subgraphs", [*names, "Ratio", "Peer MB", "cpmine MB", "Answers"])
@@ -112,7 +99,7 @@ def compare_with_peers(
             times = run.seconds, whole.seconds, pair[0], search, pair[1]
             memory = round(run.megabytes), round(whole.megabytes)
             print_row([f"{name}, {support}", f"{ours.total():,}", peer, *times, *memory, answers])
-    for peer, pairs in ratios.items():
+    for peer, pairs in ratios.items() if cases else ():
         command_ratios, search_ratios = zip(*pairs, strict=True)
         print(
             f"\n{peer}, geometric mean: whole command on two threads "
@@ -121,7 +108,7 @@ def compare_with_peers(
         )
 
 
-def compare_with_filtering(bench: Bench) -> None:
+def compare_with_filtering(bench: SubgraphBench) -> None:
     names = ["Query", "Data, support", "Patterns", "Pushed s", "Filtered s", "Ratio", "Answers"]
     print_header("Pushing, on one thread", names)
     for title, name, support, where, keep in PUSHED:
@@ -139,7 +126,7 @@ def compare_with_filtering(bench: Bench) -> None:
         )
 
 
-def time_start_up(bench: Bench) -> None:
+def time_start_up(bench: SubgraphBench) -> None:
     (bench.scratch / "one_kernel.py").write_text(_ONE_KERNEL)
     (bench.scratch / "edge.gspan").write_text("t # 0\nv 0 A\nv 1 B\ne 0 1 x\n")
     (query := bench.scratch / "small.yaml").write_text("{data: edge.gspan, find: subgraph}")

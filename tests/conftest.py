@@ -1,6 +1,6 @@
 import os
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 # Every array access in a kernel is checked, in this process and in those that tests start.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
@@ -11,5 +11,8 @@ settings.register_profile(
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
+    # An example is one seed, which cannot shrink.
+    phases=[Phase.generate],
+    report_multiple_bugs=False,
 )
 settings.load_profile("seeded")

@@ -27,8 +27,11 @@ class ElementView:
 
 def call_plug_in(primitive: Primitive, table: Table, rows: Iterable[int]) -> Fraction:
     assert primitive.info.function is not None
+    # `prefix` reaches the empty set, which is no pattern.
+    if not (elements := [ElementView(table, row) for row in sorted(rows)]):
+        return Fraction(0)
     try:
-        result = primitive.info.function([ElementView(table, row) for row in sorted(rows)])
+        result = primitive.info.function(elements)
     except Exception as failure:
         cause = f"the plug-in {primitive.name} raised {failure!r}."
         raise CpmineError(cause, primitive.place) from failure
