@@ -19,14 +19,14 @@ ITEMSETS = (
 PSEUDO_CLIQUES = ((0.9, 10, False), (0.85, 16, True))
 _PRICE = "i.price for i in items"
 CLASSES = (
-    ("anti-monotone", f"sum({_PRICE}) <= 6"),
-    ("monotone", 'contains("baby food")'),
-    ("piecewise", "area >= 1000"),
-    ("convertible", f"avg({_PRICE}) >= 9"),
+    ("anti-monotone", f"sum({_PRICE}) <= 8"),
+    ("monotone", 'contains("whisky") and contains("beef")'),
+    ("piecewise", "sum(i.price - 7 for i in items) >= 4"),
+    ("convertible", f"avg({_PRICE}) >= 8"),
     ("loose anti-monotone", f"var({_PRICE}) <= 0.05"),
     ("sorted closure", "non_overlapping(0.1)"),
 )
-_PATIENCE_SECONDS = 20
+_PATIENCE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -129,14 +129,14 @@ def compare_classes(bench: SetBench) -> None:
     if not (path := bench.data / "baskets" / "groceries.csv").exists():
         return
     names = ["Class", "Constraint", "Patterns", "Pushed s", "Filtered s", "Ratio", "Answers"]
-    print_header("Classes of constraint, on groceries at support 2 and one thread", names)
+    print_header("Classes of constraint, on groceries at support 1 and one thread", names)
     data = {
         "path": path,
         "format": "baskets",
         "tables": {"items": path.with_name("groceries_items.csv")},
     }
     for name, constraint in CLASSES:
-        query = {"data": data, "find": "itemset", "where": ["support >= 2", constraint], "show": []}
+        query = {"data": data, "find": "itemset", "where": ["support >= 1", constraint], "show": []}
         pushed = bench.cpmine(query, "--count", cores=1)
         flags = "--count", "--no-push", "--timeout", str(_PATIENCE_SECONDS)
         filtered, found = bench.cpmine(query, *flags, cores=1), _first_count(pushed.printed)

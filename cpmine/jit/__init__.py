@@ -86,6 +86,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def spliced(function: Function) -> Function:
+    """Paste a function into its callers uncompiled, which saves a pass over its large callees."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call, and that is too large to copy into each."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
@@ -102,7 +107,7 @@ def implements(hook: Callable[..., Any], owner: type) -> Callable[[Function], Fu
             return function if arguments[0].instance_class is owner else None
 
         choose.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
-        options = {**_OPTIONS, "no_cpython_wrapper": True}
+        options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
         extending.overload(hook, jit_options=options, strict=False)(choose)
         return function
 

@@ -6,6 +6,7 @@ the transactions of the cover, whichever is cheaper at the node.
 
 from typing import Any, NamedTuple
 
+from cpmine.backends.native.sets.projection import project
 from cpmine.backends.native.sets.row_sets import (
     Items,
     add_row,
@@ -18,6 +19,7 @@ from cpmine.backends.native.sets.row_sets import (
 )
 from cpmine.backends.native.sets.state import (
     IN_BODY,
+    KEEP_ALL,
     KEEP_MAXIMAL,
     NONE,
     OUT,
@@ -29,7 +31,7 @@ from cpmine.backends.native.sets.state import (
     write_candidate,
 )
 from cpmine.backends.native.sorting import sort_by_key
-from cpmine.jit import Array, Record, inlined, int64, subroutine
+from cpmine.jit import Array, Record, inlined, int64, spliced, subroutine
 from cpmine.jit.intrinsics import lowest_bit
 
 
@@ -39,8 +41,6 @@ class Counter(NamedTuple):
     counts: Array
     touched: Array
     slots: Array
-    row_cost: float
-    """The work of walking through one transaction, in words of a bitset."""
 
 
 @subroutine
@@ -93,15 +93,17 @@ def _deliver_covers(index: Items, counter: Counter, state: State, level: Record)
 
 
 @inlined
-def _prefers_rows(index: Items, counter: Counter, level: Record, candidates: int) -> bool:
+def _prefers_rows(index: Items, level: Record, candidates: int) -> bool:
     word_cost = 1 if level.cover_length == index.width else 3
     return bool(
-        level.support * counter.row_cost < (candidates + 4) * (word_cost * level.cover_length + 8)
+        level.support * level.row_cost < (candidates + 4) * (word_cost * level.cover_length + 8)
     )
 
 
 @inlined
-def _has_outside_closure(index: Items, state: State, level: Record, first: int) -> bool:
+def _has_outside_closure(
+    index: Items, counter: Counter, state: State, level: Record, first: int
+) -> bool:
     """Whether an item that was left out is in every row, so that nothing below is closed."""
     if level.support == 0:
         # Only the set of all items is closed, and it is reached along the first children.
@@ -114,34 +116,49 @@ def _has_outside_closure(index: Items, state: State, level: Record, first: int) 
         offset += 1
     row = position_in(index, state, level, offset) << 6
     row += lowest_bit(state.words[level.cover_start + offset])
+    suspects = 0
     for entry in range(index.row_starts[row], index.row_starts[row + 1]):
         element = index.by_rank[index.row_ranks[entry]]
-        if (state.elements[element].side == OUT) & (not is_inherited(state, element, first)) and (
-            is_in_every_row(index, state, level, index.items[element])
-        ):
+        counter.touched[suspects] = element
+        suspects += (state.elements[element].side == OUT) & (
+            not is_inherited(state, element, first)
+        )
+    while suspects:
+        suspects -= 1
+        if is_in_every_row(index, state, level, index.items[counter.touched[suspects]]):
             return True
     return False
 
 
 @inlined
-def _list_by_row(index: Items, counter: Counter, state: State, level: Record, first: int) -> bool:
-    control, jumps = state.control[0], state.rules[0].jumps
-    last = len(index.by_rank)
-    if not jumps and not state.rules[0].fixed_order and state.rules[0].loose_check == NONE:
+def _list_by_row(
+    index: Items, counter: Counter, state: State, level: Record, first: int, live: Array
+) -> bool:
+    """Also note the items that a projection would need, unless one is in use."""
+    control, rules = state.control[0], state.rules[0]
+    last, looks_outside = len(index.by_rank), rules.keep != KEEP_ALL
+    if not looks_outside and not rules.fixed_order and rules.loose_check == NONE:
         last = state.levels[control.depth - 1].rarest_rank
         if control.depth == 1 and state.levels[0].size == 0:
             last = index.items[state.members[0]].rank
-    useful, least = True, min(max(control.floor, 1), level.support)
+    least = max(rules.solution_floor, 1) if looks_outside else control.floor
+    useful, live_count, entries = True, 0, 0
     for position in range(_count_by_row(index, counter, state, level, last)):
         rank = counter.touched[position]
         support, counter.counts[rank] = counter.counts[rank], 0
-        if support >= least:
-            element = index.by_rank[rank]
-            if is_inherited(state, element, first):
+        element = index.by_rank[rank]
+        if support >= least and state.elements[element].side == OUT:
+            inherited = is_inherited(state, element, first)
+            if inherited:
                 write_candidate(state, level.end_candidate, element, int64(support))
                 level.end_candidate += 1
-            elif jumps and support == level.support and state.elements[element].side == OUT:
+            elif rules.jumps and support == level.support:
                 useful = False
+            if not level.is_projected and (inherited or looks_outside):
+                live[live_count] = element
+                live_count, entries = live_count + 1, entries + support
+    if not level.is_projected:
+        control.projected_items, control.projected_entries = live_count, entries
     return useful
 
 
@@ -165,7 +182,7 @@ def _take_all_if_frequent(data: Any, index: Items, state: State, level: Record) 
     level.end_candidate = level.first_candidate
 
 
-@inlined
+@spliced
 def list_candidates(
     data: Any, index: Items, counter: Counter, state: State, level: Record, first: int, end: int
 ) -> bool:
@@ -176,15 +193,13 @@ def list_candidates(
         ensure_cover(index, state, level)
     if rules.counts and (first < end or rules.jumps):
         mark_inherited(state, first, end)
-    by_row = (
-        rules.counts and control.floor > 0 and _prefers_rows(index, counter, level, end - first)
-    )
+    by_row = rules.counts and control.floor > 0 and _prefers_rows(index, level, end - first)
     by_row &= first < end or rules.jumps
     if by_row:
-        if not _list_by_row(index, counter, state, level, first):
+        if not _list_by_row(index, counter, state, level, first, data.projection.live):
             control.redundant += 1
             return False
-    elif rules.jumps and _has_outside_closure(index, state, level, first):
+    elif rules.jumps and _has_outside_closure(index, counter, state, level, first):
         control.redundant += 1
         return False
     for slot in range(end if by_row else first, end):
@@ -209,22 +224,26 @@ def list_candidates(
     if rules.jumps and rules.keep == KEEP_MAXIMAL and kept > level.first_candidate:
         _take_all_if_frequent(data, index, state, level)
     if by_row and level.end_candidate > level.first_candidate:
-        _deliver_covers(index, counter, state, level)
+        may_project = rules.projects and not level.is_projected
+        if not (may_project and project(index, data.projection, counter.slots, state, level)):
+            _deliver_covers(index, counter, state, level)
     level.end_child = level.end_candidate << rules.side_bits
     return True
 
 
-@inlined
+@spliced
 def list_frequent_additions(
     index: Items, counter: Counter, state: State, level: Record, floor: int, one_will_do: bool
 ) -> int:
-    end, count = level.end_candidate, len(index.by_rank)
+    end, count = level.end_candidate, index.live_count
     ensure_cover(index, state, level)
     if not has_room(state, end + count):
         return int(end)
-    by_row = floor > 0 and _prefers_rows(index, counter, level, count)
-    for position in range(_count_by_row(index, counter, state, level, count) if by_row else count):
-        rank = counter.touched[position] if by_row else position
+    by_row = floor > 0 and _prefers_rows(index, level, count)
+    for position in range(
+        _count_by_row(index, counter, state, level, len(index.by_rank)) if by_row else count
+    ):
+        rank = counter.touched[position] if by_row else index.items[index.live[position]].rank
         element, support = index.by_rank[rank], counter.counts[rank]
         counter.counts[rank] = 0
         if state.elements[element].side == OUT:

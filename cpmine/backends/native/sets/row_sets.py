@@ -25,11 +25,14 @@ class Items(NamedTuple):
 
     items: Array
     by_rank: Array
+    live: Array
+    """The `live_count` items that the table has."""
     positions: Array
     words: Array
     row_starts: Array
     row_ranks: Array
     width: int
+    live_count: int
 
 
 def index_items(baskets: Ragged, supports: Array, usable: Array) -> Items:
@@ -44,11 +47,13 @@ def index_items(baskets: Ragged, supports: Array, usable: Array) -> Items:
     index = Items(
         items,
         by_rank,
+        by_rank,
         np.empty(room.sum(), np.int32),
         np.zeros(room.sum(), np.int64),
         np.zeros(len(baskets) + 2, np.int64),
         np.empty(supports[usable].sum(), np.int32),
         width,
+        len(by_rank),
     )
     _fill(index, baskets.starts, baskets.items)
     return index

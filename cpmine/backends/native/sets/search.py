@@ -16,6 +16,7 @@ from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Text, strings
 from cpmine.planning.classes import SORTED
 from cpmine.planning.plan import Plan
+from cpmine.planning.program import FOR_CHECKS
 from cpmine.query.expressions import Listing
 from cpmine.query.model import Extremal
 
@@ -38,6 +39,7 @@ class SetSearch(NativeSearch[Children]):
             supports, row_count = space.data.supports, len(space.data.ids)
             elements["allowed_sides"] *= supports >= plan.limits.floor
             table = index_items(space.data.baskets, supports, elements["allowed_sides"] > 0)
+            row_cost = transactions.row_cost(table)
             columns = transactions.index_columns(plan, space, table.width)
             data = [transactions.for_one_thread(table, columns) for _ in range(jobs)]
             elements["order"] = len(elements) - table.items["rank"]
@@ -45,6 +47,7 @@ class SetSearch(NativeSearch[Children]):
         else:
             assert isinstance(space, NetworkSpace)
             least, every_row, row_count = plan.driver.least_edges, np.zeros(0, np.int64), 0
+            row_cost = 0.0
             needed = every_row if least is None else network.needed_edges(least, space.degeneracy)
             data = [network.for_one_thread(plan, space, needed) for _ in range(jobs)]
             elements["order"] = np.argsort(np.argsort(space.data.neighbours.lengths, kind="stable"))
@@ -53,7 +56,7 @@ class SetSearch(NativeSearch[Children]):
             elements["order"] = plan.driver.ranks
         self._roots: Array = _roots(elements, supports)
         self._side_bits: int = int(rules["side_bits"][0])
-        setting = Setting(rules, elements, _claims_to_verify(plan), every_row, row_count)
+        setting = Setting(rules, elements, _claims_to_verify(plan), every_row, row_count, row_cost)
         workers = [SetWorker(plan, each, setting, Room()) for each in data]
         super().__init__(plan, workers, int(supports.max(initial=0)))
 
@@ -131,11 +134,22 @@ def _rules(plan: Plan) -> Array:
     rules["reports_covers"] = any(each.expression == Listing("cover") for each in plan.query.show)
     steps = {step.name for step in plan.afterwards if isinstance(step, Extremal)}
     rules["hashes_covers"] = bool(steps & {"closed", "generators"})
-    rules["tallies_cover"] = (
-        has_cover and list(limits.sizes).index("cover") in plan.program.tallies["set"]
-    )
+    rules["reads_cover_rows"] = has_cover and _reads_cover_rows(plan)
+    names_rows = rules["reads_cover_rows"] | rules["reports_covers"] | rules["hashes_covers"]
+    reads_entries = dict(zip(limits.sizes, plan.program.wanted, strict=False)).get("entries")
+    rules["projects"] = not (names_rows[0] or reads_entries or (plan.extremal and not limits.floor))
     return rules
 
 
 def _plug_ins(plan: Plan) -> list[int]:
     return [register for register, each in plan.primitives.items() if each.info.function]
+
+
+def _reads_cover_rows(plan: Plan) -> bool:
+    """Tallies do. So does a lower bound on support, which pays when rare patterns are wanted."""
+    cover = list(plan.limits.sizes).index("cover")
+    wants_rare = any(each.kind.name == "monotone" for each in plan.checked)
+    wants_rare |= plan.ranking is not None and not plan.ranking.favours_support
+    return cover in plan.program.tallies["set"] or bool(
+        wants_rare and plan.program.wanted[cover] & FOR_CHECKS
+    )

@@ -25,6 +25,9 @@ CONTROL = record(
     stamp="i8",
     first_open="i8",  # with `end_open`, the candidates that bounds count as open
     end_open="i8",
+    projected_width="i8",
+    projected_items="i8",
+    projected_entries="i8",
 )
 
 RULES = record(
@@ -45,7 +48,8 @@ RULES = record(
     counts="?",
     reports_covers="?",
     hashes_covers="?",
-    tallies_cover="?",
+    reads_cover_rows="?",  # else a cover counts only by its size, which may fall to the floor
+    projects="?",  # only the size of a cover matters, so its rows may be renumbered
 )
 
 # `next_child` and `end_child` count in sides: candidate c has children c << side_bits and up.
@@ -62,6 +66,8 @@ LEVEL = record(
     base="i8",
     end_word="i8",
     rarest_rank="i8",  # among the candidates
+    row_cost="f8",  # of walking through one transaction, in words of a bitset
+    is_projected="?",
     may_be_solution="?",  # False once the data has ruled it out
 )
 
@@ -168,6 +174,7 @@ def start_level(state: State, depth: int, base: int) -> Record:
     level.size, level.base = state.control[0].size, base
     level.first_candidate = level.end_candidate = above.end_candidate
     level.support = level.cover_length = NONE
+    level.is_projected, level.row_cost = state.levels[base].is_projected, above.row_cost
     level.end_word, level.may_be_solution = above.end_word, True
     return level
 

@@ -7,6 +7,7 @@ import numpy as np
 from cpmine.backends.native.output import add_to_cover
 from cpmine.backends.native.sets import state as hooks
 from cpmine.backends.native.sets.counting import Counter, list_candidates, list_frequent_additions
+from cpmine.backends.native.sets.projection import new_projection, table_of
 from cpmine.backends.native.sets.row_sets import Items, ensure_cover, position_in
 from cpmine.backends.native.sets.state import IN_BODY, IN_HEAD, NONE, OUT, State
 from cpmine.jit import Array, Record, boolean, implements, inlined, int64, subroutine
@@ -41,6 +42,7 @@ class Columns(NamedTuple):
 
 class TransactionData(NamedTuple):
     table: Items
+    projection: Items
     counter: Counter
     columns: Columns
     bitsets: Array
@@ -79,19 +81,19 @@ def as_bitset(flags: Array, width: int) -> Array:
     )
 
 
-def for_one_thread(table: Items, columns: Columns) -> TransactionData:
-    ranks, lengths = len(table.by_rank), np.diff(table.row_starts[:-1])
+def row_cost(table: Items) -> float:
     # A cover is more likely to hold a long transaction than a short one.
-    row_cost = 10 + 4 * float(lengths @ lengths) / max(1, lengths.sum())
+    lengths = np.diff(table.row_starts[:-1])
+    return 10 + 4 * float(lengths @ lengths) / max(1, int(lengths.sum()))
+
+
+def for_one_thread(table: Items, columns: Columns) -> TransactionData:
+    ranks = len(table.by_rank)
     counter = Counter(
-        np.zeros(ranks, np.int32),
-        np.zeros(ranks + 1, np.int32),
-        np.full(ranks, NONE, np.int32),
-        row_cost,
+        np.zeros(ranks, np.int32), np.zeros(ranks + 1, np.int32), np.full(ranks, NONE, np.int32)
     )
-    return TransactionData(
-        table, counter, columns, np.tile(as_bitset(lengths >= 0, table.width), 5)
-    )
+    every_row = as_bitset(np.ones(len(table.row_starts) - 2, bool), table.width)
+    return TransactionData(table, new_projection(table), counter, columns, np.tile(every_row, 5))
 
 
 @implements(hooks.joined, TransactionData)
@@ -101,14 +103,16 @@ def _joined(data: TransactionData, element: int, change: int) -> None:
 
 @implements(hooks.narrow, TransactionData)
 def _narrow(data: TransactionData, state: State, level: Record, first: int, end: int) -> bool:
-    return list_candidates(data, data.table, data.counter, state, level, first, end)
+    index = table_of(data.table, data.projection, state, level)
+    return list_candidates(data, index, data.counter, state, level, first, end)
 
 
 @implements(hooks.list_extensions, TransactionData)
 def _list_extensions(
     data: TransactionData, state: State, level: Record, floor: int, one_will_do: bool
 ) -> int:
-    return list_frequent_additions(data.table, data.counter, state, level, floor, one_will_do)
+    index = table_of(data.table, data.projection, state, level)
+    return list_frequent_additions(index, data.counter, state, level, floor, one_will_do)
 
 
 @subroutine
@@ -164,7 +168,7 @@ def _is_wanted(data: TransactionData, program: Program, role: int, wanted: int) 
 def _survey(data: TransactionData, state: State, program: Program) -> None:
     control, index, bitsets = state.control[0], data.table, data.bitsets
     needs_all = False
-    for role in range(_REACH):
+    for role in range(_COVER if state.rules[0].reads_cover_rows else _BODY_COVER, _REACH):
         needs_all |= _is_wanted(data, program, role, int64(FOR_CHECKS))
     for target in range(_WITH_ALL, _WITH_ANY + 1):
         unites = target == _WITH_ANY
@@ -297,13 +301,14 @@ def _gauge(
     for role in range(len(data.columns.roles)):
         if not _is_wanted(data, program, role, wanted):
             continue
-        if role != _COVER or growing or state.rules[0].tallies_cover:
+        if role != _COVER or state.rules[0].reads_cover_rows:
             _gauge_rows(data, state, program, level, role, growing)
         else:
             if level.support == NONE:
-                ensure_cover(data.table, state, level)
-            support = float(level.support)
-            assign(program.registers[data.columns.roles[role]], support, support, 1.0, False)
+                ensure_cover(table_of(data.table, data.projection, state, level), state, level)
+            least = min(state.control[0].floor, level.support) if growing else level.support
+            register = program.registers[data.columns.roles[role]]
+            assign(register, float(least), float(level.support), 1.0, False)
 
 
 @implements(hooks.describe, TransactionData)

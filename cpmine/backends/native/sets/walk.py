@@ -20,7 +20,7 @@ from cpmine.backends.native.sets.state import (
     push,
     start_level,
 )
-from cpmine.jit import Array, Record, boolean, inlined, int64, kernel, subroutine
+from cpmine.jit import Array, Record, boolean, inlined, int64, kernel, spliced
 from cpmine.planning.program import (
     FALSE,
     FOR_CHECKS,
@@ -48,7 +48,7 @@ def _holds(state: State, program: Program, check: int) -> bool:
     )
 
 
-@subroutine
+@spliced
 def _holds_without_one(data: Any, state: State, program: Program, check: int, after: int) -> bool:
     """Whether a check still holds without one of the members whose number is above `after`."""
     control, members = state.control[0], state.members
@@ -69,7 +69,7 @@ def _holds_without_one(data: Any, state: State, program: Program, check: int, af
     return False
 
 
-@inlined
+@spliced
 def _is_reverse_search_child(data: Any, state: State, program: Program, level: Record) -> bool:
     """A solution's parent is the solution that lacks its highest possible member."""
     check, size = state.rules[0].loose_check, state.control[0].size
@@ -80,7 +80,7 @@ def _is_reverse_search_child(data: Any, state: State, program: Program, level: R
     return not _holds_without_one(data, state, program, check, state.members[size - 1])
 
 
-@inlined
+@spliced
 def _is_dominated(data: Any, state: State, program: Program, level: Record) -> bool:
     control, rules = state.control[0], state.rules[0]
     checks_each = rules.keep == KEEP_LOCALLY_MAXIMAL
@@ -129,13 +129,13 @@ def _enter(data: Any, state: State, depth: int, candidate: Record, side: int) ->
     return level
 
 
-@inlined
+@spliced
 def _range_may_hold(data: Any, state: State, program: Program, level: Record) -> bool:
     bound(data, state, program, level, int64(FOR_CHECKS), boolean(True))
     return may_hold(program) and may_be_kept(program, False)
 
 
-@subroutine
+@spliced
 def _propagate(data: Any, state: State, program: Program, level: Record) -> None:
     """Drop each candidate whose entry leaves no solution. The rest keep their order."""
     control, candidates = state.control[0], state.candidates
@@ -184,7 +184,7 @@ def _reach_next_child(data: Any, state: State) -> bool:
     return False
 
 
-@subroutine
+@spliced
 def _start_task(data: Any, state: State, program: Program, members: Array, sides: Array) -> None:
     """Replace the members. Each prefix is run, because the program may remember them."""
     while state.control[0].size:

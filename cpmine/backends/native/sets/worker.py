@@ -49,6 +49,7 @@ class Setting:
     every_row: Array
     """The bitset of all transactions, and how many those are."""
     row_count: int
+    row_cost: float
 
 
 class SetWorker(Worker[Children]):
@@ -98,6 +99,7 @@ class SetWorker(Worker[Children]):
         root, empty = levels[0], levels[-1]
         empty["cover_length"], empty["support"] = width, self._setting.row_count
         root["size"], root["end_candidate"] = len(task.members), count
+        root["row_cost"] = self._setting.row_cost
         root["next_child"], root["end_child"] = task.first, task.end
         root["support"] = root["cover_length"] = NONE
         root["base"], root["end_word"], root["rarest_rank"] = (
