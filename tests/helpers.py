@@ -27,3 +27,8 @@ def supports(result):
 def run_cli(*arguments, **options):
     command = [*CPMINE, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+def itemsets(source, *where, objects=None, plugins=(), **keys):
+    query = {"data": source, "find": "itemset", "where": ["support >= 1", *where], **keys}
+    return cpmine.mine(query, objects, plugins=plugins)

@@ -1,11 +1,11 @@
 """Does the data have what the query reads?"""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from cpmine.data.rows import require_attribute
 from cpmine.data.table import Table
-from cpmine.errors import QueryError, quoted, unknown
+from cpmine.errors import DataError, QueryError, quoted, unknown
 from cpmine.query.expressions import Attribute, Constant, Operation
 from cpmine.query.model import Query
 from cpmine.query.values import Value, as_text, equal, identity
@@ -25,6 +25,28 @@ def check_attributes(
         if attribute.name in tables[attribute.element.set_name].columns:
             cause = f"{attribute.name} is both a column and a name of the query. Rename one."
             raise QueryError(cause, attribute.place)
+
+
+def require_values(query: Query, tables: Mapping[str, Table], set_names: Collection[str]) -> None:
+    """Each element must have each attribute that the query reads and never asks `missing` of."""
+    parts = list(query.parts())
+    guarded = {
+        operand.name.casefold()
+        for part in parts
+        if isinstance(part, Operation) and part.operator == "missing"
+        for operand in part.operands
+        if isinstance(operand, Attribute)
+    }
+    for part in dict.fromkeys(parts):
+        if isinstance(part, Attribute) and part.element.set_name in set_names:
+            table, name = tables[part.element.set_name], part.name
+            absent = [] if name.casefold() in guarded else table[name].absent_rows
+            if absent:
+                item = quoted(table["name"].texts()[absent[0]])
+                others = f" or {len(absent) - 1:,} more" if absent[1:] else ""
+                cause = f"it has no row for {item}{others}, but {part.place} reads {name}."
+                hint = " Add the rows, or say what to do with `missing(...)`."
+                raise DataError(cause + hint, table[name].locate(absent[0]))
 
 
 def warn_of_absent_values(query: Query, tables: Mapping[str, Table]) -> None:

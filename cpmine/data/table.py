@@ -30,6 +30,8 @@ class Column:
         self._load, self.locate = load, locate
         self.originals = originals or (lambda: self.values)
         self._values: Sequence[Value] | None = None
+        self.absent_rows: Sequence[int] = ()
+        """The rows that a side table had no match for."""
 
     @property
     def values(self) -> Sequence[Value]:
@@ -149,8 +151,11 @@ class Table:
         if unmatched := [text for text, row in zip(keys, rows, strict=True) if row is None]:
             share = f"{len(unmatched):,} of {len(keys):,} {key}s"
             notes += (f"{side.source} has no row for {share}, such as {quoted(unmatched[0])}",)
-        columns = {**self.columns, **{name: column.take(rows) for name, column in added}}
-        return replace(self, columns=columns, notes=notes)
+        taken = {name: column.take(rows) for name, column in added}
+        absent = [position for position, row in enumerate(rows) if row is None]
+        for column in taken.values():
+            column.absent_rows = absent
+        return replace(self, columns={**self.columns, **taken}, notes=notes)
 
 
 def delimiter_hint(names: Iterable[str]) -> str:

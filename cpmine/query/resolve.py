@@ -368,7 +368,7 @@ class Resolver:
             case Constant(tuple()) as choices:
                 value = self._value(left, scope)
                 test = apply("in", value, choices)
-                defined = apply("not", apply("missing", value))
+                defined = apply("==", value, value)
                 return apply("and", defined, apply("not", test)) if negated else test
             case Listing(name) if name in self._language.sets:
                 element = Element(name, self._generators)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from cpmine.data.checks import check_attributes, warn_of_absent_values
+from cpmine.data.checks import check_attributes, require_values, warn_of_absent_values
 from cpmine.data.networks import load_network
 from cpmine.data.table import Table
 from cpmine.data.transaction_sources import load_transactions
@@ -21,6 +21,7 @@ def open_transactions(query: Query, data: Any) -> "Space":
     def check(found: Transactions) -> None:
         tables = tables_of(found)
         check_attributes(query, tables, {})
+        require_values(query, tables, ("items", "body", "head"))
         warn_of_absent_values(query, tables)
 
     found = load_transactions(query.data, data, check)
@@ -34,6 +35,7 @@ def open_network(query: Query, data: Any) -> "Space":
     edges = network.edge_table
     tables = {"vertices": network.vertex_table, "edges": edges, "dataset": edges}
     check_attributes(query, tables, {})
+    require_values(query, tables, ("vertices",))
     warn_of_absent_values(query, tables)
     from cpmine.languages.sets.network_space import NetworkSpace
 

@@ -249,7 +249,7 @@ def advance(
             break
         if reports:
             commit_row(output, state.code, control.size, level.support, cover_hash)
-        control.visited += 1
+        control.visited += useful or not is_loose
         above.next_child += 1
         if is_cut or not grows:
             _leave(data, state)
