@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -91,4 +92,5 @@ def reading(path: Path, error: type[CpmineError] = DataError) -> Iterator[None]:
 
 def read_text(path: Path, error: type[CpmineError] = DataError) -> str:
     with reading(path, error):
-        return path.read_text(encoding="utf-8-sig")
+        # Some systems write é as two characters; it must still be the same name.
+        return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))

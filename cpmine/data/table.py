@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from cpmine.errors import DataError, Place, QueryError, quoted, read_text, unknown
@@ -41,7 +42,10 @@ class Column:
 
     def texts(self) -> list[str]:
         """The column as keys and names."""
-        return list(map(_as_key, self.originals()))
+        originals = self.originals()
+        if set(map(type, originals)) <= {str, int}:
+            return list(map(str.strip, map(str, originals)))
+        return list(map(_as_key, originals))
 
     def shared_by(self, groups: Sequence[int], group_count: int, name: str, what: str) -> "Column":
         """One value for each group of rows. To read it is an error if a group's rows disagree."""
@@ -210,42 +214,59 @@ def _as_cell(value: Any) -> Value:
     return Cell(converted.strip()) or None if isinstance(converted, str) else converted
 
 
-def read_rows(spec: FileSpec, delimiter: str | None = None) -> tuple[list[list[str]], list[int]]:
-    """The trimmed cells and the line of each row of a CSV or TSV file that is not blank."""
+def read_rows(
+    spec: FileSpec, delimiter: str | None = None
+) -> tuple[list[str], list[int], list[int]]:
+    """The trimmed cells of a CSV or TSV file, and the length and line of each row but blank ones.
+
+    One flat list is several times faster than a list for each row.
+    """
     assert spec.path is not None
     delimiter = spec.delimiter or delimiter or ("\t" if spec.path.suffix.lower() == ".tsv" else ",")
     text = io.StringIO(read_text(spec.path))
+    if text.getvalue().startswith("sep="):
+        raise DataError("remove this `sep=` line, and set `delimiter`.", Place(str(spec.path), 1))
     reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows, lines = [], []
+    cells: list[str] = []
+    lengths, lines = [], []
     line = 1
     try:
         for row in reader:
-            if any(cells := list(map(str.strip, row))):
-                rows.append(cells)
+            if "".join(row).strip():
+                cells += row
+                lengths.append(len(row))
                 lines.append(line)
             line = reader.line_num + 1
     except csv.Error as failure:
         hint = delimiter_hint([text.getvalue().partition("\n")[0].replace(delimiter, "")])
         cause = f"this row is not valid CSV: {failure}.{hint}"
         raise DataError(cause, Place(str(spec.path), line)) from None
-    return rows, lines
+    return list(map(str.strip, cells)), lengths, lines
+
+
+def _squared(cells: list[str], lengths: list[int], lines: list[int], source: str) -> list[str]:
+    """Rows may differ from the header only by empty cells at the end."""
+    header, squared = cells[: lengths[0]], []
+    for end, length, line in zip(accumulate(lengths), lengths, lines, strict=True):
+        row = cells[end - length : end]
+        if any(row[len(header) :]) or length < len(header) - header.count(""):
+            cause = f"this row has {length} cells, but the header on line {lines[0]} has "
+            hint = delimiter_hint(header) or " The header must be the first row."
+            raise DataError(f"{cause}{len(header)}.{hint}", Place(source, line))
+        squared += row[: len(header)] + [""] * (len(header) - length)
+    return squared
 
 
 def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
     """A CSV or TSV file with a header."""
-    source, (rows, lines) = str(spec.path), read_rows(spec, delimiter)
-    if not rows:
+    source, (flat, lengths, lines) = str(spec.path), read_rows(spec, delimiter)
+    if not lines:
         raise DataError("the file is empty.", Place(source))
-    header = rows[0]
-    for cells, line in zip(rows, lines, strict=True):
-        if any(cells[len(header) :]) or len(cells) < len(header) - header.count(""):
-            cause = f"this row has {len(cells)} cells, but the header on line {lines[0]} has "
-            hint = delimiter_hint(header) or " The header must be the first row."
-            raise DataError(f"{cause}{len(header)}.{hint}", Place(source, line))
-        cells += [""] * (len(header) - len(cells))
+    flat = flat if len(set(lengths)) == 1 else _squared(flat, lengths, lines, source)
+    header = flat[: lengths[0]]
     columns: dict[str, Column] = {}
     for position, name in enumerate(header):
-        cells = [row[position] for row in rows[1:]]
+        cells = flat[len(header) + position :: len(header)]
         if not name and not any(cells):
             continue
         if name in columns and not name:
@@ -254,7 +275,7 @@ def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
         if name in columns:
             raise DataError(f"two columns are named {quoted(name)}.", Place(source, lines[0]))
         columns[name] = TextColumn(cells, source, lines[1:], spec.decimal)
-    return Table(source, len(rows) - 1, columns).renamed(spec)
+    return Table(source, len(lines) - 1, columns).renamed(spec)
 
 
 class TextColumn(Column):

@@ -73,11 +73,10 @@ def _from_file(
         return _from_table(read_table(spec.file), None, form, spec, sides)
     _refuse_column_keys(spec)
     if spec.file.delimiter or path.suffix.lower() not in (".dat", ".txt"):
-        rows, _ = read_rows(spec.file)
-        entries = _entries_of(rows)
+        entries = _entries_of(*read_rows(spec.file)[:2])
     else:
         # The columns are known beforehand, so a mistake need not wait for Numba to load.
-        check(assemble([], Table(str(path), 0), _entries_of([]), sides, ()))
+        check(assemble([], Table(str(path), 0), _entries_of([], []), sides, ()))
         from cpmine.data.item_lines import read_item_lines
 
         entries = read_item_lines(path)
@@ -98,9 +97,9 @@ def _refuse_column_keys(spec: DataSpec) -> None:
         raise QueryError(cause, spec.file.place)
 
 
-def _entries_of(baskets: Sequence[Sequence[Any]]) -> Entries:
-    owners = np.repeat(np.arange(len(baskets)), list(map(len, baskets)))
-    return _without_blanks(Entries(owners, encode(list(chain.from_iterable(baskets)))))
+def _entries_of(items: Sequence[Any], lengths: Sequence[int]) -> Entries:
+    owners = np.repeat(np.arange(len(lengths)), np.array(lengths, int))
+    return _without_blanks(Entries(owners, encode(items)))
 
 
 def _without_blanks(entries: Entries) -> Entries:
@@ -164,7 +163,8 @@ def _from_memory(data: Any, spec: DataSpec, sides: Mapping[str, Table]) -> Trans
             cause = f"a basket is a list or set of items, not {type(basket).__name__}."
             raise DataError(cause, Place(f"data[{key!r}]"))
     try:
-        entries = _entries_of([list(basket) for _, basket in pairs])
+        baskets = [list(basket) for _, basket in pairs]
+        entries = _entries_of(list(chain.from_iterable(baskets)), list(map(len, baskets)))
     except TypeError as failure:
         raise DataError(f"an item is text or a number ({failure}).", Place("data")) from None
     return assemble(

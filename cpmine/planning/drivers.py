@@ -75,9 +75,10 @@ def _network_driver(
     registers = {each.name: register for register, each in compiler.primitives.items()}
     radius, blamed = _radius(program, limits, registers)
     sizes, degeneracy = limits.sizes["vertices"][1], space.degeneracy
-    least, reasons = np.full(sizes + 2, IMPOSSIBLE), np.full(sizes + 2, -1)
     refuter(program, limits)
-    _least_edges(program, degeneracy, registers.get("min_degree", -1), least, reasons)
+    least, reasons = tabulate_least_edges(
+        program, sizes, degeneracy, registers.get("min_degree", -1)
+    )
     possible = np.flatnonzero(least < IMPOSSIBLE)
     largest = int(possible.max(initial=0))
     # Peeling needs some density at every size; among connected sets, more than a tree has.
@@ -105,6 +106,15 @@ def _radius(
     if radius == len(lengths):
         return INFINITY, blamed
     return radius, refuted(diameter=(radius + 1, INFINITY)) or blamed
+
+
+def tabulate_least_edges(
+    program: Program, sizes: int, degeneracy: int, min_degree: int
+) -> tuple[Array, Array]:
+    """For each size, the fewest edges of a solution, and the check that asks for them."""
+    least, reasons = np.full(sizes + 2, IMPOSSIBLE), np.full(sizes + 2, -1)
+    _least_edges(program, degeneracy, min_degree, least, reasons)
+    return least, reasons
 
 
 @inlined

@@ -1,5 +1,7 @@
 """A whole search over sets: its rules, its data and its first task."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ from cpmine.backends.native.search import NativeSearch
 from cpmine.backends.native.sets import network, state, transactions
 from cpmine.backends.native.sets.row_sets import index_items
 from cpmine.backends.native.sets.worker import Children, Room, Setting, SetWorker
+from cpmine.data.item_lines import read_item_lines
 from cpmine.jit import Array
 from cpmine.languages.sets.network_space import NetworkSpace
 from cpmine.languages.sets.space import SetSpace
@@ -15,6 +18,7 @@ from cpmine.languages.sets.transaction_space import TransactionSpace
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Text, strings
 from cpmine.planning.classes import SORTED
+from cpmine.planning.drivers import tabulate_least_edges
 from cpmine.planning.plan import Plan
 from cpmine.planning.program import FOR_CHECKS
 from cpmine.query.expressions import Listing
@@ -67,6 +71,10 @@ class SetSearch(NativeSearch[Children]):
     def rehearse(self) -> None:
         self._plan.space.find_dominated(nothing := Batch.empty(0), "minimal")
         strings([Text.spell(nothing.codes, str)])
+        if isinstance(self._plan.space, NetworkSpace):
+            tabulate_least_edges(self._plan.program.for_one_thread(), 0, 0, state.NONE)
+        else:
+            read_item_lines(Path(os.devnull))
 
 
 def _roots(elements: Array, supports: Array) -> Array:

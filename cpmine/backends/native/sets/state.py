@@ -25,6 +25,7 @@ CONTROL = record(
     stamp="i8",
     first_open="i8",  # with `end_open`, the candidates that bounds count as open
     end_open="i8",
+    is_hurried="?",  # bounds are wanted for every candidate, so cheap ones will do
     projected_width="i8",
     projected_items="i8",
     projected_entries="i8",

@@ -176,6 +176,13 @@ def _survey(data: TransactionData, state: State, program: Program) -> None:
             _fill(bitsets, target * index.width, index.width, 0 if unites else -1)
             for slot in range(control.first_open, control.end_open):
                 _combine(index, bitsets, target, int64(state.candidates[slot].element), unites)
+                # Few rows have many items, so the rest would only intersect an empty set.
+                if (
+                    not unites
+                    and slot & 3 == 0
+                    and not _merge(bitsets, index.width, target, target, target, unites)
+                ):
+                    break
 
 
 @inlined
@@ -294,12 +301,38 @@ def _gauge_rows(
     )
 
 
+@inlined
+def _gauge_by_supports(
+    data: TransactionData, state: State, program: Program, role: int, growing: bool
+) -> bool:
+    """Bound the size of a reach or of one side's cover by its items' supports, if that will do."""
+    control, number_of_set = state.control[0], data.columns.roles[role]
+    for number in range(len(program.tallies)):
+        if program.tallies[number].set == number_of_set:
+            return False
+    rows = len(data.table.row_starts) - 2
+    count, lowest, highest = 0, rows, 0
+    for position in range(control.size):
+        element = state.members[position]
+        if state.elements[element].side == (IN_HEAD if role == _HEAD_COVER else IN_BODY):
+            support = data.table.items[element].support
+            count, lowest, highest = count + 1, min(lowest, support), max(highest, support)
+    if growing and role == _REACH:
+        assign(program.registers[number_of_set], float(highest), float(rows), 1.0, False)
+    else:
+        least = min(control.floor, lowest) if growing else lowest
+        assign(program.registers[number_of_set], float(least), float(lowest), 1.0, False)
+    return bool(control.is_hurried if growing else count == 1)
+
+
 @implements(hooks.gauge, TransactionData)
 def _gauge(
     data: TransactionData, state: State, program: Program, level: Record, wanted: int, growing: bool
 ) -> None:
     for role in range(len(data.columns.roles)):
         if not _is_wanted(data, program, role, wanted):
+            continue
+        if _COVER < role < _ENTRIES and _gauge_by_supports(data, state, program, role, growing):
             continue
         if role != _COVER or state.rules[0].reads_cover_rows:
             _gauge_rows(data, state, program, level, role, growing)

@@ -242,7 +242,9 @@ def advance(
             open_candidates(data, state, program, level.first_candidate, level.end_candidate)
             is_cut = not _range_may_hold(data, state, program, level)
             if not is_cut and rules.propagates:
+                control.is_hurried = True
                 _propagate(data, state, program, level)
+                control.is_hurried = False
         # Up to here nothing is committed, so after a halt this pattern is simply tried again.
         if control.status != RUNNING:
             _leave(data, state)
@@ -253,12 +255,11 @@ def advance(
         above.next_child += 1
         if is_cut or not grows:
             _leave(data, state)
-        if is_cut and not is_loose and not rules.peels:
+        if is_cut and control.size and not is_loose and not rules.peels:
             # The other half of the partition: if it is empty too, the element was needed.
-            open_candidates(
-                data, state, program, above.next_child >> rules.side_bits, above.end_candidate
-            )
-            if control.size and not _range_may_hold(data, state, program, above):
+            rest = above.next_child >> rules.side_bits
+            open_candidates(data, state, program, rest, above.end_candidate)
+            if not _range_may_hold(data, state, program, above):
                 above.end_child = above.next_child
         if control.pause or is_full(output):
             return False
