@@ -9,7 +9,8 @@ from cpmine.planning.planner import make_plan
 from cpmine.query.expressions import TRUE, Aggregate, Constant, Element, Operation, apply, number
 
 _SIZES = (2, 3, 4, 6, 10, 1 << 30)
-_TRIAL = Options(jobs=1, limit=50_000, timeout=0.15)
+# The limit makes a trial repeatable; the timeout is for a claim that almost nothing meets.
+_TRIAL = Options(jobs=1, limit=20_000, timeout=0.5)
 
 
 def try_claims(plan: Plan) -> None:

@@ -69,6 +69,7 @@ class ItemsetCase:
                 "trust": len(self.rows) % 2 == 0,
                 **loose,
             },
+            "final": {"is": "last.weight", "order": "name"},
             "gentle(step)": {
                 "is": "last.weight - prefix(sum(i.weight for i in items)) <= step",
                 "order": "weight",
@@ -111,6 +112,7 @@ class ItemsetCase:
                 "all_confidence",
                 "initials",
                 "lightest",
+                "final",
                 "len(entries)",
             ],
             conditions=[
@@ -219,7 +221,12 @@ class VertexSetCase:
                 "initials",
                 "lightest",
             ],
-            conditions=['contains("a")', *dense, f"var(v.weight for v in vertices) <= {limit}"],
+            conditions=[
+                'contains("a")',
+                *dense,
+                "pseudo_clique(1.5 - size / 4)",
+                f"var(v.weight for v in vertices) <= {limit}",
+            ],
             typical=[
                 *dense,
                 f"{dense[0]} and connected",

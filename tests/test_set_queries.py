@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from itertools import combinations
 
+import networkx as nx
 import pytest
 from scipy import stats
 
@@ -167,3 +168,31 @@ def test_statistics_name_what_each_constraint_pruned():
     finished = run_cli("run", ROOT / "specs" / "rules.yaml", "--stats")
     assert "stops at 1 head" in finished.stderr
     assert "confidence >= 0.7: met by" in finished.stderr
+
+
+def test_the_last_item_is_right_where_closure_adds_several_at_once():
+    baskets, define = ["abc", "ac", "b", "c"], {"final": {"is": "last.support", "order": "name"}}
+    result = itemsets(
+        None, objects=map(list, baskets), define=define, keep=["closed", "final >= 3"]
+    )
+    assert set(supports(result)) == {"{c}", "{a, c}", "{a, b, c}"}
+
+
+def test_a_threshold_that_depends_on_the_pattern_voids_a_built_in_claim():
+    query = {"find": "vertex_set", "where": "pseudo_clique(1.5 - size / 4)"}
+    assert len(cpmine.mine(query, nx.cycle_graph(6))) == 19
+
+
+def test_a_plug_in_hides_a_built_in_from_the_user_only():
+    @cpmine.measure("rises")
+    def min_degree(vertices):
+        return len(vertices)
+
+    query = {"find": "vertex_set", "where": ["min_degree >= 3", "quasi_clique(1)"]}
+    result = cpmine.mine(query, nx.lollipop_graph(3, 2), plugins=[min_degree])
+    assert [each.text for each in result] == ["{0, 1, 2}"]
+
+
+def test_a_floor_that_leaves_too_much_is_refused():
+    with pytest.raises(cpmine.QueryError, match="over 10"):
+        itemsets(None, "support >= 2", objects=[range(80)] * 3)

@@ -158,3 +158,9 @@ def test_a_networkx_graph_keeps_its_ids_and_reports_what_was_left_out():
 def test_bad_edge_lists(tmp_path, text, words):
     with pytest.raises(cpmine.DataError, match=words):
         triangles(write(tmp_path, "a.csv", text))
+
+
+def test_names_that_look_alike(tmp_path):
+    result = itemsets(write(tmp_path, "a.dat", "caf\u00e9 Tea\ncafe\u0301 tea\n"), "size == 1")
+    assert supports(result) == {"{caf\u00e9}": 2, "{Tea}": 1, "{tea}": 1}
+    assert '"Tea" and "tea" count as different names' in str(result.summary)

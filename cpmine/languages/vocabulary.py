@@ -1,7 +1,7 @@
 """What a pattern language offers to queries. Reading it needs no data and no NumPy."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Flag
 from typing import Any
 
@@ -65,11 +65,14 @@ class Language:
     takes_queries: bool = False
     """Whether its data may be the result of another query."""
     output_formats: tuple[str, ...] = ("csv", "jsonl")
+    plug_ins: Mapping[str, PrimitiveInfo] = field(default_factory=dict)
+    """The user's own measures, which hide built-ins from the user's expressions only."""
 
     @property
     def names(self) -> set[str]:
-        return {*self.sets, *self.primitives, *self.listings}
+        return {*self.sets, *self.primitives, *self.listings, *self.plug_ins}
 
     @property
     def measures(self) -> set[str]:
-        return {name for name, info in self.primitives.items() if not info.read_argument}
+        plain = (name for name, info in self.primitives.items() if not info.read_argument)
+        return {*plain, *self.plug_ins}

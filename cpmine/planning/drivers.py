@@ -74,10 +74,10 @@ def _network_driver(
     by_register = {each.register: each for each in checked}
     registers = {each.name: register for register, each in compiler.primitives.items()}
     radius, blamed = _radius(program, limits, registers)
-    sizes, degeneracy = limits.sizes["vertices"][1], space.degeneracy
+    largest, degeneracy = limits.sizes["vertices"][1], space.degeneracy
     refuter(program, limits)
     least, reasons = tabulate_least_edges(
-        program, sizes, degeneracy, registers.get("min_degree", -1)
+        program, largest, degeneracy, registers.get("min_degree", -1)
     )
     possible = np.flatnonzero(least < IMPOSSIBLE)
     largest = int(possible.max(initial=0))
@@ -109,16 +109,16 @@ def _radius(
 
 
 def tabulate_least_edges(
-    program: Program, sizes: int, degeneracy: int, min_degree: int
+    program: Program, largest: int, degeneracy: int, min_degree: int
 ) -> tuple[Array, Array]:
     """For each size, the fewest edges of a solution, and the check that asks for them."""
-    least, reasons = np.full(sizes + 2, IMPOSSIBLE), np.full(sizes + 2, -1)
+    least, reasons = np.full(largest + 2, IMPOSSIBLE), np.full(largest + 2, -1)
     _least_edges(program, degeneracy, min_degree, least, reasons)
     return least, reasons
 
 
 @inlined
-def _least(program: Program, register: int, most: int, reasons: Array, size: int) -> int:
+def _shave_low_end(program: Program, register: int, most: int, reasons: Array, size: int) -> int:
     """The least value up to `most` that the checks allow a register, which keeps those above."""
     low, high = 0, most + 1
     while low < high:
@@ -147,7 +147,9 @@ def _least_edges(
         assign(program.registers[1], 0.0, float(most), 1.0, False)
         degree = 0
         if min_degree >= 0:
-            degree = _least(program, min_degree, highest_degree, reasons, size)
-        edges = max(_least(program, int64(1), most, reasons, size), (size * degree + 1) // 2)
+            degree = _shave_low_end(program, min_degree, highest_degree, reasons, size)
+        edges = max(
+            _shave_low_end(program, int64(1), most, reasons, size), (size * degree + 1) // 2
+        )
         if edges <= most and degree <= highest_degree:
             least[size] = edges

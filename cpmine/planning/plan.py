@@ -6,7 +6,7 @@ import numpy as np
 
 from cpmine.jit import Array
 from cpmine.languages.space import Space
-from cpmine.planning import program
+from cpmine.planning import program, tallies
 from cpmine.planning.classes import ConstraintClass
 from cpmine.planning.compiler import interval_of
 from cpmine.planning.limits import Limits, raise_floor
@@ -82,6 +82,17 @@ class Plan:
     ranking: Ranking | None = None
     afterwards: tuple[KeepStep, ...] = ()
     driver: Driver = field(default_factory=Driver)
+
+    @property
+    def reads_order(self) -> bool:
+        """Whether the program relies on members joining one at a time, in the driver's order."""
+        steps = self.program.instructions
+        is_last = (steps["operation"] == program.AGGREGATE) & (steps["right"] == tallies.LAST)
+        return bool(len(self.program.delays) or is_last.any())
+
+    @property
+    def plug_ins(self) -> dict[int, Primitive]:
+        return {register: each for register, each in self.primitives.items() if each.info.function}
 
     @property
     def checked(self) -> list[Constraint]:

@@ -4,6 +4,7 @@ import logging
 import math
 
 from cpmine.errors import QueryError
+from cpmine.languages.sets.transaction_space import TransactionSpace
 from cpmine.planning.plan import Plan
 
 # About a week at ten million patterns a second.
@@ -14,24 +15,37 @@ _log = logging.getLogger("cpmine")
 def check_prospects(plan: Plan, will_be_stopped: bool) -> None:
     """Refuse a hopeless search, unless a limit will end it. Warn of one that only may be."""
     limits, member_set = plan.limits, plan.query.language.member_set
-    if member_set is None or limits.refuted_by is not None or plan.ranking or limits.floor > 1:
+    if member_set is None or limits.refuted_by is not None or plan.ranking or will_be_stopped:
         return
     if plan.extremal in ("closed", "maximal") and "cover" in limits.sizes and not limits.capped:
         return
-    allowed, most = int(limits.allowed[member_set].sum()), limits.sizes[member_set][1]
-    # With a floor of 1, the longest transaction alone gives this many.
-    choices = min(allowed, plan.space.domains[member_set].most(limits.floor))
-    count = sum(math.comb(choices, size) for size in range(1, min(most, 64) + 1))
-    classes = {each.kind.name for each in plan.checked if plan.pushed}
-    if count < _TOO_MANY or classes - {"monotone", "unclassified"}:
+    # Connectedness bounds nothing unless something else keeps the sets small.
+    idle = plan.driver.constraint if plan.driver.radius == math.inf else None
+    classes = {"monotone" if c is idle else c.kind.name for c in plan.checked if plan.pushed}
+    most = limits.sizes[member_set][1]
+    choices = min(
+        int(limits.allowed[member_set].sum()), plan.space.domains[member_set].most(limits.floor)
+    )
+    if classes - {"monotone", "unclassified"} or _count(choices, most) < _TOO_MANY:
         return
-    helper = "support >= 10" if "cover" in limits.sizes else "pseudo_clique(0.8)"
+    if isinstance(plan.space, TransactionSpace) and limits.floor > 1:
+        choices = plan.space.size_of_a_frequent_set(limits.floor, limits.allowed[member_set])
+    if (count := _count(choices, most)) < _TOO_MANY or (idle and limits.capped):
+        return
+    helper = (
+        f"support >= {max(10, 2 * limits.floor)}"
+        if "cover" in limits.sizes
+        else "pseudo_clique(0.8)"
+    )
     cause = (
         f"nothing keeps the patterns from growing, and there are over 10^{len(str(count)) - 1} to "
         f"try. Add a constraint such as `{helper}` or `size <= 3`, or set a limit or timeout."
     )
     place = plan.query.where[0].place if plan.query.where else plan.query.data.file.place
-    if not will_be_stopped and "monotone" not in classes:
+    if "monotone" not in classes:
         raise QueryError(cause, place)
-    if not will_be_stopped:
-        _log.warning("%s: warning: %s", place, cause)
+    _log.warning("%s: warning: %s", place, cause)
+
+
+def _count(elements: int, most: int) -> int:
+    return sum(math.comb(elements, size) for size in range(1, min(most, 64) + 1))

@@ -8,7 +8,7 @@ from pathlib import Path
 from cpmine.languages.vocabulary import Language
 from cpmine.query.document import Node
 from cpmine.query.evaluate import constant_value
-from cpmine.query.expressions import Aggregate, Primitive, walk
+from cpmine.query.expressions import speaks_of_pattern
 from cpmine.query.model import DATA_ROW, Bins, Clause, DataSpec, FileSpec, Query
 from cpmine.query.resolve import Resolver
 from cpmine.query.source import parse_expression
@@ -107,8 +107,6 @@ def _features(node: Node | None, what: str, known: tuple[str, ...]) -> tuple[str
 def _row_filter(node: Node, resolver: Resolver) -> Clause:
     source = parse_expression(node)
     condition = resolver.condition(source, DATA_ROW)
-    for part in walk(condition):
-        of_pattern = isinstance(part, Aggregate) and part.element.set_name != DATA_ROW.set_name
-        if of_pattern or isinstance(part, Primitive):
-            raise node.error("the `where` of `data` tests rows of the data, not patterns.")
+    if speaks_of_pattern(condition):
+        raise node.error("the `where` of `data` tests rows of the data, not patterns.")
     return Clause(source.text, node.place, condition)

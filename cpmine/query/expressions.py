@@ -115,6 +115,14 @@ def walk(expression: Expression) -> Iterator[Expression]:
         waiting.extend(reversed(parts(current)))
 
 
+def speaks_of_pattern(expression: Expression) -> bool:
+    return any(
+        isinstance(part, Primitive)
+        or (isinstance(part, Aggregate) and part.element.set_name != "dataset")
+        for part in walk(expression)
+    )
+
+
 def conjuncts(expression: Expression) -> list[Expression]:
     if isinstance(expression, Operation) and expression.operator == "and":
         return [each for operand in expression.operands for each in conjuncts(operand)]

@@ -77,7 +77,7 @@ class _Loader:
             raise QueryError(f"a query needs `find`, one of: {', '.join(LANGUAGES)}.", whole)
         language = LANGUAGES[keys["find"].choice("pattern language", LANGUAGES)]
         if language.member_set:
-            language = replace(language, primitives={**language.primitives, **self.plug_ins})
+            language = replace(language, plug_ins=self.plug_ins)
         params = {**self._params(keys["params"]), **outer}
         definitions = _gather_definitions(keys["use"], keys["define"], folder, params)
         resolver = Resolver(language, definitions, params)

@@ -23,6 +23,7 @@ from cpmine.query.expressions import (
     is_condition,
     number,
     ordered_element,
+    speaks_of_pattern,
     walk,
 )
 from cpmine.query.source import Source
@@ -119,8 +120,7 @@ class Resolver:
                 continue
             if not definition.parameters if definition else name.id in self._language.measures:
                 meaning = self.anything(replace(source, tree=name))
-                varies = any(isinstance(part, Aggregate | Primitive) for part in walk(meaning))
-                if varies and not is_condition(meaning):
+                if speaks_of_pattern(meaning) and not is_condition(meaning):
                     found.append(name.id)
         return found
 
@@ -233,6 +233,10 @@ class Resolver:
         if name in self._params and not scope.built_in:
             self.used_params.add(name)
             return self._params[name]
+        if name in language.plug_ins and not (
+            scope.built_in or scope.row or name in self._definitions
+        ):
+            return Primitive(f"{name}()", language.plug_ins[name], None, scope.locate(tree))
         definition = self._definition(name, scope)
         if definition and not (scope.row and definition.built_in):
             return self._expand(definition, tree, [], scope)
@@ -293,6 +297,12 @@ class Resolver:
         condition = self._condition(definition.body.tree, inner)
         if definition.property_name == SORTED:
             return apply("every_prefix", condition, self._order(tree, inner))
+        # A built-in claim is a theorem only for arguments that are the same for every pattern.
+        given = (each for each in inner.names.values() if isinstance(each, Argument))
+        if definition.built_in and any(
+            speaks_of_pattern(self._resolve(g.tree, g.scope)) for g in given
+        ):
+            return condition
         claim = Claim(definition.name, definition.trust, definition.built_in)
         return apply("claim", condition, Constant(claim))
 

@@ -110,6 +110,7 @@ class Baskets:
             "overlap": Exact(sum(len(self.holders[item]) for item in items)) / len(reach) - 1,
             "overlap_ratio": ratios[-1],
             "non_overlapping": lambda limit: all(ratio <= limit for ratio in ratios),
+            "final": Exact(self.item_weights[max(items)]),
             "gentle": lambda step: all(step >= w - sum(weights[:n]) for n, w in enumerate(weights)),
             "cheap_on_average": lambda limit: limit >= sum(weights) / len(weights),
         }

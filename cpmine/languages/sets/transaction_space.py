@@ -46,6 +46,17 @@ class TransactionSpace(SetSpace):
             narrowed["entries"] = 0, 0
         return narrowed
 
+    def size_of_a_frequent_set(self, support: int, allowed: Array) -> int:
+        """Found greedily among the most frequent items, so there may be larger ones."""
+        rows, size = np.arange(len(self.data.ids)), 0
+        for item in np.argsort(-self.data.supports * allowed, kind="stable")[
+            : min(128, allowed.sum())
+        ]:
+            common = np.intersect1d(rows, self.data.holders[item], assume_unique=True)
+            if len(common) >= support:
+                rows, size = common, size + 1
+        return size
+
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         side = set_name.partition("_")[0]
         items = (

@@ -15,6 +15,7 @@ from cpmine.backends.native.sets.row_sets import (
     has_words,
     intersect,
     is_in_every_row,
+    list_rows,
     position_in,
 )
 from cpmine.backends.native.sets.state import (
@@ -35,36 +36,34 @@ from cpmine.jit import Array, Record, inlined, int64, spliced, subroutine
 from cpmine.jit.intrinsics import lowest_bit
 
 
-class Counter(NamedTuple):
+class RowCounter(NamedTuple):
     """By rank. Between uses `counts` is all 0 and `slots` all NONE."""
 
     counts: Array
     touched: Array
     slots: Array
+    rows: Array
+    """Not by rank: the rows of the cover that was last counted."""
 
 
 @subroutine
-def _count_by_row(index: Items, counter: Counter, state: State, level: Record, last: int) -> int:
+def _count_by_row(index: Items, counter: RowCounter, state: State, level: Record, last: int) -> int:
     """Count the ranks up to `last` in the cover. Return how many were touched."""
     counts, touched, ranks = counter.counts, 0, index.row_ranks
-    for offset in range(level.cover_length):
-        word = state.words[level.cover_start + offset]
-        first_row = position_in(index, state, level, offset) << 6
-        while word:
-            row = first_row + lowest_bit(word)
-            word &= word - 1
-            for entry in range(index.row_starts[row], index.row_starts[row + 1]):
-                rank = ranks[entry]
-                if rank > last:
-                    break
-                counter.touched[touched] = rank
-                touched += counts[rank] == 0
-                counts[rank] += 1
+    for position in range(list_rows(index, state, level, counter.rows)):
+        row = counter.rows[position]
+        for entry in range(index.row_starts[row], index.row_starts[row + 1]):
+            rank = ranks[entry]
+            if rank > last:
+                break
+            counter.touched[touched] = rank
+            touched += counts[rank] == 0
+            counts[rank] += 1
     return touched
 
 
 @inlined
-def _deliver_covers(index: Items, counter: Counter, state: State, level: Record) -> None:
+def _deliver_covers(index: Items, counter: RowCounter, state: State, level: Record) -> None:
     """Build the covers of all the candidates in one more walk."""
     candidates, last = state.candidates, 0
     for slot in range(level.first_candidate, level.end_candidate):
@@ -73,21 +72,17 @@ def _deliver_covers(index: Items, counter: Counter, state: State, level: Record)
         level.end_word += min(candidate.support, index.width)
         counter.slots[index.items[candidate.element].rank] = slot
         last = max(last, index.items[candidate.element].rank)
-    for offset in range(level.cover_length if has_words(state, level.end_word) else 0):
-        word = state.words[level.cover_start + offset]
-        first_row = position_in(index, state, level, offset) << 6
-        while word:
-            row = first_row + lowest_bit(word)
-            word &= word - 1
-            for entry in range(index.row_starts[row], index.row_starts[row + 1]):
-                if index.row_ranks[entry] > last:
-                    break
-                slot = counter.slots[index.row_ranks[entry]]
-                if slot != NONE:
-                    start, length = candidates[slot].cover_start, candidates[slot].cover_length
-                    candidates[slot].cover_length = add_row(
-                        state.positions, state.words, start, length, row
-                    )
+    for position in range(level.support if has_words(state, level.end_word) else 0):
+        row = counter.rows[position]
+        for entry in range(index.row_starts[row], index.row_starts[row + 1]):
+            if index.row_ranks[entry] > last:
+                break
+            slot = counter.slots[index.row_ranks[entry]]
+            if slot != NONE:
+                start, length = candidates[slot].cover_start, candidates[slot].cover_length
+                candidates[slot].cover_length = add_row(
+                    state.positions, state.words, start, length, row
+                )
     for slot in range(level.first_candidate, level.end_candidate):
         counter.slots[index.items[candidates[slot].element].rank] = NONE
 
@@ -102,7 +97,7 @@ def _prefers_rows(index: Items, level: Record, candidates: int) -> bool:
 
 @inlined
 def _has_outside_closure(
-    index: Items, counter: Counter, state: State, level: Record, first: int
+    index: Items, counter: RowCounter, state: State, level: Record, first: int
 ) -> bool:
     """Whether an item that was left out is in every row, so that nothing below is closed."""
     if level.support == 0:
@@ -132,7 +127,7 @@ def _has_outside_closure(
 
 @inlined
 def _list_by_row(
-    index: Items, counter: Counter, state: State, level: Record, first: int, live: Array
+    index: Items, counter: RowCounter, state: State, level: Record, first: int, live: Array
 ) -> bool:
     """Also note the items that a projection would need, unless one is in use."""
     control, rules = state.control[0], state.rules[0]
@@ -184,7 +179,7 @@ def _take_all_if_frequent(data: Any, index: Items, state: State, level: Record) 
 
 @spliced
 def list_candidates(
-    data: Any, index: Items, counter: Counter, state: State, level: Record, first: int, end: int
+    data: Any, index: Items, counter: RowCounter, state: State, level: Record, first: int, end: int
 ) -> bool:
     control, rules, candidates = state.control[0], state.rules[0], state.candidates
     if not has_room(state, level.first_candidate + end - first):
@@ -225,7 +220,10 @@ def list_candidates(
         _take_all_if_frequent(data, index, state, level)
     if by_row and level.end_candidate > level.first_candidate:
         may_project = rules.projects and not level.is_projected
-        if not (may_project and project(index, data.projection, counter.slots, state, level)):
+        if not (
+            may_project
+            and project(index, data.projection, counter.rows, counter.slots, state, level)
+        ):
             _deliver_covers(index, counter, state, level)
     level.end_child = level.end_candidate << rules.side_bits
     return True
@@ -233,7 +231,7 @@ def list_candidates(
 
 @spliced
 def list_frequent_additions(
-    index: Items, counter: Counter, state: State, level: Record, floor: int, one_will_do: bool
+    index: Items, counter: RowCounter, state: State, level: Record, floor: int, one_will_do: bool
 ) -> int:
     end, count = level.end_candidate, index.live_count
     ensure_cover(index, state, level)

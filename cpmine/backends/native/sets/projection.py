@@ -6,10 +6,9 @@ Renumbered, the same rows fill a few words, and every deeper node is counted by 
 
 import numpy as np
 
-from cpmine.backends.native.sets.row_sets import Items, has_words, position_in
+from cpmine.backends.native.sets.row_sets import Items, has_words
 from cpmine.backends.native.sets.state import NONE, State
 from cpmine.jit import Array, Record, inlined, subroutine
-from cpmine.jit.intrinsics import lowest_bit
 
 _MOST_WORDS = 1 << 20
 _MOST_ENTRIES = 1 << 22
@@ -45,10 +44,12 @@ def table_of(table: Items, projection: Items, state: State, level: Record) -> It
 
 
 @subroutine
-def project(table: Items, projection: Items, starts: Array, state: State, level: Record) -> bool:
+def project(
+    table: Items, projection: Items, rows: Array, starts: Array, state: State, level: Record
+) -> bool:
     """Copy the first `projected_items` of the live items, if there is room.
 
-    `starts` is by rank, and all NONE before and after.
+    `rows` lists the cover. `starts` is by rank, and all NONE before and after.
     """
     control, width = state.control[0], (level.support + 63) >> 6
     count, last, entries = control.projected_items, 0, 0
@@ -65,24 +66,20 @@ def project(table: Items, projection: Items, starts: Array, state: State, level:
     for slot in range(count * width):
         projection.words[slot] = 0
     copied = 0
-    for offset in range(level.cover_length):
-        word = state.words[level.cover_start + offset]
-        first_row = position_in(table, state, level, offset) << 6
-        while word:
-            row = first_row + lowest_bit(word)
-            word &= word - 1
-            for entry in range(table.row_starts[row], table.row_starts[row + 1]):
-                rank = table.row_ranks[entry]
-                if rank > last:
-                    break
-                projection.row_ranks[entries] = rank
-                entries += starts[rank] != NONE
-            for entry in range(projection.row_starts[copied], entries):
-                projection.words[starts[projection.row_ranks[entry]] + (copied >> 6)] |= 1 << (
-                    copied & 63
-                )
-            copied += 1
-            projection.row_starts[copied] = entries
+    for position in range(level.support):
+        row = rows[position]
+        for entry in range(table.row_starts[row], table.row_starts[row + 1]):
+            rank = table.row_ranks[entry]
+            if rank > last:
+                break
+            projection.row_ranks[entries] = rank
+            entries += starts[rank] != NONE
+        for entry in range(projection.row_starts[copied], entries):
+            projection.words[starts[projection.row_ranks[entry]] + (copied >> 6)] |= 1 << (
+                copied & 63
+            )
+        copied += 1
+        projection.row_starts[copied] = entries
     for number in range(count):
         starts[projection.items[projection.live[number]].rank] = NONE
     for offset in range(width):

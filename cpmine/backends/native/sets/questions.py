@@ -57,7 +57,11 @@ class Answerer:
 
     def _refute_claim(self, check: int, code: Array) -> float:
         constraint = self._checked[check]
-        if as_truth(PatternRows(self._plan.space, code).value(constraint.expression)):
+        sets = (code, *(np.delete(code, position) for position in range(len(code))))
+        holds = [
+            as_truth(PatternRows(self._plan.space, s).value(constraint.expression)) for s in sets
+        ]
+        if holds[0] and not any(holds[1:]):
             assert constraint.claim is not None
             raise QueryError(
                 f"{constraint.claim.name} is not loose anti-monotone: {self._text(code)} meets it, "

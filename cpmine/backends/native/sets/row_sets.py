@@ -101,6 +101,20 @@ def position_in(index: Items, state: State, level: Record, offset: int) -> int:
 
 
 @inlined
+def list_rows(index: Items, state: State, level: Record, rows: Array) -> int:
+    """Write out the rows of a level's cover, and return how many there are."""
+    count = 0
+    for offset in range(level.cover_length):
+        word = state.words[level.cover_start + offset]
+        first_row = position_in(index, state, level, offset) << 6
+        while word:
+            rows[count] = first_row + lowest_bit(word)
+            word &= word - 1
+            count += 1
+    return count
+
+
+@inlined
 def word_of(index: Items, item: Record, position: int) -> int:
     if item.is_full:
         return int(index.words[item.start + position])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cpmine.backends.native.search import NativeSearch
-from cpmine.backends.native.sets import network, state, transactions
+from cpmine.backends.native.sets import network, peeling, state, transactions
 from cpmine.backends.native.sets.row_sets import index_items
 from cpmine.backends.native.sets.worker import Children, Room, Setting, SetWorker
 from cpmine.data.item_lines import read_item_lines
@@ -52,7 +52,7 @@ class SetSearch(NativeSearch[Children]):
             assert isinstance(space, NetworkSpace)
             least, every_row, row_count = plan.driver.least_edges, np.zeros(0, np.int64), 0
             row_cost = 0.0
-            needed = every_row if least is None else network.needed_edges(least, space.degeneracy)
+            needed = every_row if least is None else peeling.needed_edges(least, space.degeneracy)
             data = [network.for_one_thread(plan, space, needed) for _ in range(jobs)]
             elements["order"] = np.argsort(np.argsort(space.data.neighbours.lengths, kind="stable"))
             supports = np.zeros(len(elements), int)
@@ -95,7 +95,7 @@ def _allowed_sides(plan: Plan) -> Array:
 
 def _claims_to_verify(plan: Plan) -> Array:
     """A claim that is not trusted is tested on every solution."""
-    usable = not len(plan.program.delays) and "head" not in plan.limits.sizes
+    usable = not plan.reads_order and "head" not in plan.limits.sizes
     checked = enumerate(plan.checked if usable else [])
     return np.array([number for number, c in checked if c.claim and not c.claim.trusted], np.int64)
 
@@ -121,7 +121,7 @@ def _rules(plan: Plan) -> Array:
     )
     rules["peels"], rules["fixed_order"] = driver.least_edges is not None, driver.ranks is not None
     has_cover = "cover" in limits.sizes
-    in_any_order = not len(plan.program.delays) and not driver.is_loose
+    in_any_order = not plan.reads_order and not driver.is_loose
     # Under a cap, a pattern is closed merely because it may not grow.
     rules["jumps"] = (
         has_cover and plan.extremal in ("closed", "maximal") and in_any_order and not limits.capped
@@ -133,7 +133,7 @@ def _rules(plan: Plan) -> Array:
     bounded = [each for each in checked if each.kind.name != "unclassified" and plan.pushed]
     if rules["peels"]:
         # The table of edges already does what bounds on the sizes alone could.
-        bounded = bounded if len(plan.program.tallies) or len(_plug_ins(plan)) else []
+        bounded = bounded if len(plan.program.tallies) or plan.plug_ins else []
     rules["prunes"] = bool(bounded or plan.ranking)
     forbids = any(each.kind.name not in ("monotone", SORTED) for each in bounded)
     rules["propagates"] = (
@@ -147,10 +147,6 @@ def _rules(plan: Plan) -> Array:
     reads_entries = dict(zip(limits.sizes, plan.program.wanted, strict=False)).get("entries")
     rules["projects"] = not (names_rows[0] or reads_entries or (plan.extremal and not limits.floor))
     return rules
-
-
-def _plug_ins(plan: Plan) -> list[int]:
-    return [register for register, each in plan.primitives.items() if each.info.function]
 
 
 def _reads_cover_rows(plan: Plan) -> bool:

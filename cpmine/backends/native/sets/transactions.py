@@ -6,7 +6,11 @@ import numpy as np
 
 from cpmine.backends.native.output import add_to_cover
 from cpmine.backends.native.sets import state as hooks
-from cpmine.backends.native.sets.counting import Counter, list_candidates, list_frequent_additions
+from cpmine.backends.native.sets.counting import (
+    RowCounter,
+    list_candidates,
+    list_frequent_additions,
+)
 from cpmine.backends.native.sets.projection import new_projection, table_of
 from cpmine.backends.native.sets.row_sets import Items, ensure_cover, position_in
 from cpmine.backends.native.sets.state import IN_BODY, IN_HEAD, NONE, OUT, State
@@ -43,7 +47,7 @@ class Columns(NamedTuple):
 class TransactionData(NamedTuple):
     table: Items
     projection: Items
-    counter: Counter
+    counter: RowCounter
     columns: Columns
     bitsets: Array
 
@@ -89,8 +93,11 @@ def row_cost(table: Items) -> float:
 
 def for_one_thread(table: Items, columns: Columns) -> TransactionData:
     ranks = len(table.by_rank)
-    counter = Counter(
-        np.zeros(ranks, np.int32), np.zeros(ranks + 1, np.int32), np.full(ranks, NONE, np.int32)
+    counter = RowCounter(
+        np.zeros(ranks, np.int32),
+        np.zeros(ranks + 1, np.int32),
+        np.full(ranks, NONE, np.int32),
+        np.empty(len(table.row_starts), np.int32),
     )
     every_row = as_bitset(np.ones(len(table.row_starts) - 2, bool), table.width)
     return TransactionData(table, new_projection(table), counter, columns, np.tile(every_row, 5))

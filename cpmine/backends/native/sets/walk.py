@@ -234,7 +234,8 @@ def advance(
         if reports and rules.keep != KEEP_ALL:
             reports = not _is_dominated(data, state, program, level)
         for number in range(len(state.claims) if reports and control.size > 1 else 0):
-            if not _holds_without_one(data, state, program, state.claims[number], int64(NONE)):
+            has_parent = _holds_without_one(data, state, program, state.claims[number], int64(NONE))
+            if not has_parent and control.status == RUNNING:
                 ask(state, int64(CLAIM_FAILS), state.claims[number])
         cover_hash = describe(data, state, level, output) if reports else 0
         is_cut = False

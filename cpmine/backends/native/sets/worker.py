@@ -60,7 +60,7 @@ class SetWorker(Worker[Children]):
         self._answer = _CALL_BACK(self._ask)
         most = int(setting.rules["most_members"][0]) + 2
         plug_ins = [
-            (r, p.info.trend.value, 0) for r, p in plan.primitives.items() if p.info.function
+            (register, each.info.trend.value, 0) for register, each in plan.plug_ins.items()
         ]
         self.control = np.zeros(1, state.CONTROL)
         self.output = self.new_output(room.patterns, most, setting.row_count)

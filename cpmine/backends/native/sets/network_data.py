@@ -1,0 +1,35 @@
+"""The arrays through which the search over sets sees a graph."""
+
+from typing import NamedTuple
+
+from cpmine.jit import Array, record
+
+# The first three are registers, or NONE. Solutions have at most the diameter `radius`, if set.
+FACTS = record(
+    min_degree="i8",
+    diameter="i8",
+    connected="i8",
+    radius="i8",
+    degeneracy="i8",
+    edges="i8",
+    open_edges="i8",
+    near_count="i8",
+    stamp="i8",
+)
+# `inside` counts a vertex's neighbours among the members, and `open` among the open candidates.
+VERTEX = record(inside="i4", open="i4", distance="i4", votes="i4", first_vote="i8", stamp="i8")
+
+
+class NetworkData(NamedTuple):
+    starts: Array
+    neighbours: Array
+    edge_of_arc: Array
+    least_edges: Array
+    needed_edges: Array
+    """By size and least degree, the fewest edges of a set from which a solution can grow."""
+    facts: Array
+    vertices: Array
+    near: Array
+    """The vertices with a neighbour among the members, and where each stands in this list."""
+    near_place: Array
+    queue: Array
