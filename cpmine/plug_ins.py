@@ -32,6 +32,8 @@ def measure(direction: str) -> Callable[[Callable[[list[Any]], Any]], Measure]:
     `direction` says what the value does as a pattern grows: it never falls (`rises`), it never
     rises (`falls`), or it may do `either`, which prunes nothing.
     """
+    if callable(direction):
+        raise CpmineError('give a direction, as in @cpmine.measure("rises").')
     if direction not in _DIRECTIONS:
         raise CpmineError(unknown("direction", str(direction), _DIRECTIONS))
     return lambda function: Measure(function, direction)

@@ -232,6 +232,8 @@ class VertexSetCase:
                 f"{dense[0]} and connected",
                 f"size >= 4 and {dense[0]}",
                 "connected and size <= 4",
+                "density == 1",
+                "size >= 2 and diameter <= 1",
             ],
             main_measure="size",
         )

@@ -196,3 +196,16 @@ def test_a_plug_in_hides_a_built_in_from_the_user_only():
 def test_a_floor_that_leaves_too_much_is_refused():
     with pytest.raises(cpmine.QueryError, match="over 10"):
         itemsets(None, "support >= 2", objects=[range(80)] * 3)
+
+
+@pytest.mark.parametrize("clique", ["density == 1", "quasi_clique(1)", "diameter <= 1"])
+def test_maximal_cliques_skip_the_inside_of_a_large_one(clique):
+    graph = nx.compose(nx.gnp_random_graph(90, 0.3, seed=1), nx.complete_graph(50))
+    query = {"find": "vertex_set", "where": [clique, "size >= 3"], "show": "vertices"}
+    found = [sorted(each.vertices) for each in cpmine.mine(query | {"keep": "maximal"}, graph)]
+    assert sorted(found) == sorted(sorted(each) for each in nx.find_cliques(graph) if each[2:])
+
+
+def test_capped_cliques_are_maximal_inside_a_larger_one():
+    query = {"find": "vertex_set", "where": ["size <= 3", "len(edges) >= 3"], "keep": "maximal"}
+    assert len(cpmine.mine(query, nx.complete_graph(5))) == 10

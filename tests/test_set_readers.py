@@ -129,7 +129,7 @@ def triangles(data, objects=None):
     ("name", "text", "keys"),
     [
         ("a.csv", "Source,Target\na,b\nb,c\nc,a\nb,a\nc,c\nc,d\n", {}),
-        ("a.txt", "# a comment\na b\nb\tc 2\n\nc a\n", {}),
+        ("a.txt", "# a comment\na b\nb\tc\t2\n\nc a\n", {}),
         (
             "a.csv",
             "x;y;w\na;b;2\nb;c;2\na;c;2\na;d;1\nb;d;2\n",
@@ -148,7 +148,7 @@ def test_a_networkx_graph_keeps_its_ids_and_reports_what_was_left_out():
         None, nx.MultiDiGraph([(1, (0, 0)), ((0, 0), "x"), ("x", 1), (1, "x"), (1, 1)])
     )
     assert set(result[0].to_networkx()) == {1, (0, 0), "x"}
-    assert "1 self-loops left out; 1 repeated edges left out" in str(result.summary)
+    assert "self-loops left out: 1; repeated edges left out: 1" in str(result.summary)
 
 
 @pytest.mark.parametrize(
@@ -164,3 +164,21 @@ def test_names_that_look_alike(tmp_path):
     result = itemsets(write(tmp_path, "a.dat", "caf\u00e9 Tea\ncafe\u0301 tea\n"), "size == 1")
     assert supports(result) == {"{caf\u00e9}": 2, "{Tea}": 1, "{tea}": 1}
     assert '"Tea" and "tea" count as different names' in str(result.summary)
+
+
+def test_names_with_spaces_in_a_tab_separated_edge_list(tmp_path):
+    path = write(tmp_path, "a.txt", "From\tTo\nAnn Lee\tBo\nBo\tCy\nCy\tAnn Lee\n")
+    assert [each.text for each in triangles(path)] == ['{"Ann Lee", Bo, Cy}']
+    with pytest.raises(cpmine.DataError, match=r"b.txt:1: an edge is two names"):
+        triangles(write(tmp_path, "b.txt", "Ann Lee Bo\n"))
+
+
+def test_a_side_table_follows_the_decimal_mark(tmp_path):
+    prices = {"path": write(tmp_path, "p.csv", "item;price\na;2,5\nb;1.200\n"), "delimiter": ";"}
+    data = {"decimal": ",", "tables": {"items": prices}}
+    with pytest.raises(cpmine.DataError, match=r'p.csv:3: "1.200" has a point'):
+        itemsets(data, "sum(i.price for i in items) > 2", objects=[["a", "b"]])
+
+
+def test_nan_in_a_matrix_is_no_item():
+    assert supports(itemsets(None, objects=np.array([[1, np.nan], [1, 0]]))) == {"{0}": 2}

@@ -15,8 +15,9 @@ from cpmine.data.table import Table, TextColumn, object_column, read_table
 from cpmine.errors import DataError, Place, quoted, read_text
 from cpmine.patterns.ragged import Ragged
 from cpmine.query.model import DataSpec
-from cpmine.query.values import as_text, from_python
+from cpmine.query.values import as_text, from_python, parse_number
 
+_HEADINGS = {("source", "target"), ("from", "to"), ("node1", "node2"), ("src", "dst")}
 _HEADERLESS = (".txt", ".edges", ".edgelist")
 
 
@@ -39,7 +40,12 @@ def load_network(spec: DataSpec, data: Any) -> Network:
         edges, vertices = _from_networkx(data)
     else:
         of_suffix = dict.fromkeys((".csv", ".tsv", *_HEADERLESS), "edges")
-        format_of(spec, lambda path: "edges" if path.is_dir() else None, of_suffix, "edges")
+        format_of(
+            spec,
+            lambda path: "edges" if path.is_dir() else None,
+            of_suffix,
+            "edges, if it is an edge list",
+        )
         edges, vertices = _from_files(spec)
     for role in ("source", "target"):
         if "" in (texts := edges.require(role).texts()):
@@ -76,7 +82,7 @@ def _assemble(ids: dict[str, Any], edges: Table) -> Network:
     dropped = {"self-loops": edges.length - len(rows), "repeated edges": len(rows) - len(pairs)}
     notes = (
         *edges.notes,
-        *(f"{count:,} {what} left out" for what, count in dropped.items() if count),
+        *(f"{what} left out: {count:,}" for what, count in dropped.items() if count),
     )
     lent = {
         name: column.take(rows.tolist()).shared_by(edge_of_row.tolist(), len(pairs), name, "ends")
@@ -115,16 +121,18 @@ def _from_files(spec: DataSpec) -> tuple[Table, Table]:
 
 
 def _read_pairs(path: Path) -> Table:
-    numbered = enumerate(map(str.split, read_text(path).split("\n")), 1)
+    lines = enumerate(map(str.strip, read_text(path).split("\n")), 1)
     rows = {
-        line: words for line, words in numbered if words and not words[0].startswith(("#", "%"))
+        line: [word.strip() for word in text.split("\t" if "\t" in text else None)]
+        for line, text in lines
+        if text and not text.startswith(("#", "%"))
     }
-    for line, words in list(rows.items()):
-        if [word.casefold() for word in words[:2]] == ["source", "target"]:
+    for position, (line, words) in enumerate(list(rows.items())):
+        if position == 0 and tuple(word.casefold() for word in words[:2]) in _HEADINGS:
             del rows[line]
-        elif len(words) not in (2, 3):
-            cause = "an edge is two names and perhaps a weight. For a table, set `delimiter`."
-            raise DataError(cause, Place(str(path), line))
+        elif len(words) not in (2, 3) or (words[2:] and parse_number(words[2]) is None):
+            cause = "an edge is two names and perhaps a number, its weight. For a table with a "
+            raise DataError(cause + "header, set `delimiter`.", Place(str(path), line))
     columns = {
         name: TextColumn([[*words, ""][at] for words in rows.values()], str(path), list(rows), ".")
         for at, name in enumerate(("source", "target", "weight"))
@@ -141,7 +149,7 @@ def _from_networkx(graph: Any) -> tuple[Table, Table]:
             names.setdefault(name := as_text(from_python(vertex)).strip(), vertex) != vertex
             or not name
         ):
-            raise DataError(f"the name {quoted(name)} does not tell one vertex.", Place("data"))
+            raise DataError(f"two vertices have the name {quoted(name)}.", Place("data"))
 
     def table(rows: list[tuple[Any, ...]], keys: tuple[str, ...], reserved: set[str]) -> Table:
         def locate(row: int) -> Place:
@@ -152,7 +160,7 @@ def _from_networkx(graph: Any) -> tuple[Table, Table]:
         }
         for name in dict.fromkeys(name for row in rows for name in row[-1]):
             column = object_column([row[-1].get(name) for row in rows], locate)
-            columns[f"{name}_" if name in reserved else str(name)] = column
+            columns[f"{name}_" if str(name).casefold() in reserved else str(name)] = column
         return Table("data", len(rows), columns)
 
     return (

@@ -148,7 +148,7 @@ class Table:
             cause = f"its first column, {quoted(key_name)}, holds no {key} of the data, such as "
             raise DataError(f"{cause}{quoted(keys[0])}.", Place(side.source))
         for name, _ in added:
-            if name in self.columns:
+            if self.find(name) is not None:
                 cause = f"the data already has {quoted(name)}. Rename this column with `columns`."
                 raise DataError(cause, Place(side.source, 1))
         notes = self.notes
@@ -178,6 +178,8 @@ def with_ids(table: Table, ids: Sequence[Any]) -> Table:
 def frame_table(frame: Any, spec: FileSpec) -> tuple[Table, list[Any]]:
     """A pandas or Polars frame, with its index or its row numbers."""
     from_pandas = hasattr(frame, "isna")
+    if not hasattr(frame, "__len__"):
+        raise DataError("a lazy frame must be collected first.", Place("data"))
     index = frame.index.tolist() if from_pandas else list(range(len(frame)))
 
     def locate(row: int) -> Place:
@@ -193,7 +195,16 @@ def frame_table(frame: Any, spec: FileSpec) -> tuple[Table, list[Any]]:
 
     if len(set(map(str, frame.columns))) < len(frame.columns):
         raise DataError("two columns have the same name.", Place("data"))
-    columns = {str(name): object_column(cells(frame[name]), locate) for name in frame.columns}
+    columns = {}
+    for name in frame.columns:
+        values = cells(frame[name])
+        if any(
+            isinstance(each, list | set | tuple | dict) or getattr(each, "ndim", 0)
+            for each in values[:100]
+        ):
+            cause = f"the column {quoted(str(name))} holds collections. Pass it alone as a list of "
+            raise DataError(cause + "baskets, or give each value a row.", Place("data"))
+        columns[str(name)] = object_column(values, locate)
     return Table("data", len(index), columns).renamed(spec), index
 
 
@@ -303,6 +314,8 @@ class TextColumn(Column):
     def _with_decimal_point(self, cell: str) -> Cell:
         if self._decimal == ".":
             return Cell(cell)
-        # The marks are swapped, so that 1.234 beside decimal commas is refused as a number.
-        swapped = cell.translate(str.maketrans(",.", ".,"))
-        return Cell(cell if parse_number(cell.replace(",", ".")) is None else swapped)
+        if "." in cell and parse_number(cell) is not None:
+            cause = f"{quoted(cell)} has a point, but the decimal mark is a comma."
+            raise DataError(cause, self.locate(self._cells.index(cell)))
+        pointed = cell.replace(",", ".")
+        return Cell(cell if parse_number(pointed) is None else pointed)

@@ -22,7 +22,7 @@ from cpmine.data.table import (
 from cpmine.data.transactions import Entries, Transactions, assemble
 from cpmine.data.wide_tables import metadata_of, wide_entries
 from cpmine.errors import DataError, Place, QueryError
-from cpmine.query.model import DataSpec
+from cpmine.query.model import DataSpec, FileSpec
 from cpmine.query.values import as_text, from_python
 
 _CHOICES = "baskets (one a line), long (id, item) or wide (a column for each item)"
@@ -81,14 +81,22 @@ def _from_file(
 
         entries = read_item_lines(path)
     count = int(entries.transactions.max(initial=-1)) + 1
-    lonely = len(entries.transactions) == count and not spec.file.delimiter
-    if lonely and 2 * sum(bool(delimiter_hint([n])) for n in entries.items.names) > len(
-        entries.items.names
-    ):
-        raise DataError(
-            f"every basket has one item.{delimiter_hint(entries.items.names)}", Place(str(path))
-        )
+    _refuse_misread_baskets(entries, count, spec.file)
     return assemble(range(1, count + 1), Table(str(path), count), entries, sides, spec.where)
+
+
+def _refuse_misread_baskets(entries: Entries, count: int, file: FileSpec) -> None:
+    names, place = entries.items.names, Place(str(file.path))
+    if [names[code].casefold() for code in entries.items.codes[:2]] == ["id", "item"]:
+        raise DataError("it starts with the header of `format: long`.", place)
+    if file.delimiter:
+        return
+    parted = sum(bool(delimiter_hint([name])) for name in names)
+    if len(entries.transactions) == count and 2 * parted > len(names):
+        raise DataError(f"every basket has one item.{delimiter_hint(names)}", place)
+    if str(file.path).lower().endswith((".txt", ".dat")) and "," in "".join(names):
+        cause = 'it has commas. Set `delimiter` to "," or " " to say what parts the items.'
+        raise DataError(cause, place)
 
 
 def _refuse_column_keys(spec: DataSpec) -> None:
@@ -147,7 +155,8 @@ def _from_memory(data: Any, spec: DataSpec, sides: Mapping[str, Table]) -> Trans
         form = spec.format or _implied_format(spec) or ("long" if table.find("item") else "wide")
         if form == "baskets":
             raise DataError("a frame is `long` or `wide`. Pass baskets as a list.", Place("data"))
-        return _from_table(table, index, form, spec, sides)
+        notes = () if spec.format else (f"the frame is read as `format: {form}`",)
+        return _from_table(replace(table, notes=notes), index, form, spec, sides)
     _refuse_column_keys(spec)
     is_dense = isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf"
     if is_dense or hasattr(data, "tocsr"):
@@ -179,7 +188,8 @@ def _matrix_entries(matrix: Any) -> Entries:
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
     rows, columns = matrix.nonzero()
-    values = matrix.data if hasattr(matrix, "tocsr") else matrix[rows, columns]
+    values = matrix.data if hasattr(matrix, "tocsr") else np.asarray(matrix)[rows, columns]
+    rows, columns, values = (each[~np.isnan(values)] for each in (rows, columns, values))
     value = object_column(values, lambda entry: Place(f"data[{rows[entry]}, {columns[entry]}]"))
     table = Table("data", len(rows), {"value": value})
     return Entries(rows, Coded(columns, range(matrix.shape[1])), table)

@@ -140,7 +140,9 @@ def _announce_compilation() -> None:
             "set CPMINE_CACHE to a folder that is."
         )
     else:
-        _log.warning("Compiling the kernels. This happens once and takes up to half a minute.")
+        _log.warning(
+            "Compiling the kernels for this kind of data, once. It takes up to half a minute."
+        )
 
 
 def has_compiled() -> bool:

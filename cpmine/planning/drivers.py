@@ -1,6 +1,7 @@
 """Choosing the one constraint that orders a search over sets. The others prune by bounds."""
 
 from bisect import bisect_left
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from cpmine.languages.space import Space
 from cpmine.planning.classes import CONVERTIBLE, LOOSE, SORTED
 from cpmine.planning.compiler import Compiler
 from cpmine.planning.intervals import INFINITY, assign
-from cpmine.planning.limits import Limits, refuter
+from cpmine.planning.limits import Limits, bound, refuter
 from cpmine.planning.plan import Constraint, Driver
 from cpmine.planning.program import Program, refute
 from cpmine.query.evaluate import sort_key
@@ -75,12 +76,20 @@ def _network_driver(
     registers = {each.name: register for register, each in compiler.primitives.items()}
     radius, blamed = _radius(program, limits, registers)
     largest, degeneracy = limits.sizes["vertices"][1], space.degeneracy
-    refuter(program, limits)
+    bound(shaved := program.for_one_thread(), limits)
     least, reasons = tabulate_least_edges(
-        program, largest, degeneracy, registers.get("min_degree", -1)
+        shaved, largest, degeneracy, registers.get("min_degree", -1)
     )
     possible = np.flatnonzero(least < IMPOSSIBLE)
     largest = int(possible.max(initial=0))
+    if largest > 2 and (radius == 1 or (2 * least[possible] >= possible * (possible - 1)).all()):
+        others = [each.register for each in checked if each.kind.name != "monotone"]
+        grows = limits.sizes["vertices"][1] > degeneracy and all(
+            _is_sure_of_clique(program, limits, registers, others, size)
+            for size in range(1, degeneracy + 2)
+        )
+        reason = blamed if radius == 1 else int(reasons[largest])
+        return Driver(by_register.get(reason), radius=1, cliques_grow=grows)
     # Peeling needs some density at every size; among connected sets, more than a tree has.
     enough = least[possible] > np.where(possible > 3, possible - 1, 0) * (radius is not None)
     if enough[possible > 2].all() and largest > 2 and largest * degeneracy < _LARGEST_TABLE:
@@ -92,10 +101,7 @@ def _radius(
     program: Program, limits: Limits, registers: dict[str, int]
 ) -> tuple[float | None, int]:
     def refuted(**ranges: tuple[float, float]) -> int | None:
-        trial = program.for_one_thread()
-        for name in ranges.keys() & registers.keys():
-            trial.registers[registers[name]] = (*ranges[name], 1, False)
-        return refuter(trial, limits)
+        return refuter(_assuming(program, registers, **ranges), limits)
 
     if (blamed := refuted(connected=(0, 0), diameter=(INFINITY, INFINITY))) is None:
         return None, -1
@@ -106,6 +112,29 @@ def _radius(
     if radius == len(lengths):
         return INFINITY, blamed
     return radius, refuted(diameter=(radius + 1, INFINITY)) or blamed
+
+
+def _is_sure_of_clique(
+    program: Program, limits: Limits, registers: dict[str, int], checks: list[int], size: int
+) -> bool:
+    edges = size * (size - 1) // 2
+    sizes = {**limits.sizes, "vertices": (size, size), "edges": (edges, edges)}
+    trial = _assuming(
+        program,
+        registers,
+        min_degree=(size - 1,) * 2,
+        diameter=(min(size - 1, 1),) * 2,
+        connected=(1, 1),
+    )
+    return bool(bound(trial, replace(limits, sizes=sizes))["low"][checks].all())
+
+
+def _assuming(program: Program, registers: dict[str, int], **ranges: tuple[float, ...]) -> Program:
+    """A copy in which some primitives, if it has them, lie in these ranges."""
+    trial = program.for_one_thread()
+    for name in ranges.keys() & registers.keys():
+        trial.registers[registers[name]] = (*ranges[name], 1, False)
+    return trial
 
 
 def tabulate_least_edges(

@@ -62,6 +62,8 @@ def _limits_from(plan: Plan, constraint: Constraint) -> Iterator[str]:
     if (driver := plan.driver).constraint == constraint:
         if driver.least_edges is not None:
             yield "drives the search: grows only sets with enough edges, each from one parent"
+        elif driver.radius == 1:
+            yield "drives the search: solutions are cliques, so only common neighbours join"
         elif driver.radius is not None:
             yield "drives the search: sets grow along edges, within reach of every member"
         elif driver.is_loose:

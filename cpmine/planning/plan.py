@@ -61,6 +61,8 @@ class Driver:
     """By size, the fewest edges of a solution. Sets are then grown by reverse peeling."""
     radius: float | None = None
     """Every solution is connected, and has at most this diameter."""
+    cliques_grow: bool = False
+    """The solutions are cliques, and each larger clique is one too."""
 
 
 @dataclass(frozen=True)

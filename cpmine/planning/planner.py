@@ -34,6 +34,8 @@ def make_plan(query: Query, space: Space, push: bool = True) -> Plan:
     extremal = None
     if push and steps and isinstance(steps[0], Extremal):
         extremal, is_enough = _pushable_form(steps[0].name, solutions, compiler, ranges)
+        if driver.cliques_grow and extremal == "locally_maximal":
+            extremal, is_enough = "maximal", True
         if is_enough:
             steps.pop(0)
             constraints += (

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 
+from cpmine.errors import Place, QueryError
 from cpmine.languages.vocabulary import Language
 from cpmine.query.document import Node
 from cpmine.query.evaluate import constant_value
@@ -35,13 +36,13 @@ def read_data_section(
     keys = defaultdict(lambda: Node(None, node.place), given)
     tables = keys["tables"].mapping("tables", language.tables)
     return DataSpec(
-        _read_file(given, node, folder),
+        file := _read_file(given, node, folder, "."),
         keys["format"].choice("format", language.formats) if "format" in given else None,
         keys["directed"].flag("directed") if "directed" in given else None,
         _features(given.get("atoms"), "atom feature", ATOM_FEATURES),
         _features(given.get("bonds"), "bond feature", BOND_FEATURES),
         tuple(_row_filter(each, resolver) for each in keys["where"].items()),
-        {name: _read_table(table, folder) for name, table in tables.items()},
+        {name: _read_table(table, folder, file.decimal) for name, table in tables.items()},
         tuple(each.text("a column") for each in keys["metadata"].items()),
         _read_bins(keys["bins"], resolver),
         read_query(keys["query"]) if "query" in given else None,
@@ -69,15 +70,17 @@ def _keys(node: Node, what: str, allowed: tuple[str, ...]) -> dict[str, Node]:
     return node.mapping(what, allowed) if isinstance(node.content, dict | None) else {"path": node}
 
 
-def _read_table(node: Node, folder: Path) -> FileSpec:
+def _read_table(node: Node, folder: Path, decimal: str) -> FileSpec:
     keys = _keys(node, "table", _FILE_KEYS)
     if "path" not in keys:
         raise node.error("a table needs a path.")
-    return _read_file(keys, node, folder)
+    return _read_file(keys, node, folder, decimal)
 
 
-def _read_file(keys: dict[str, Node], node: Node, folder: Path) -> FileSpec:
+def _read_file(keys: dict[str, Node], node: Node, folder: Path, decimal: str) -> FileSpec:
     columns = keys["columns"].mapping("columns") if "columns" in keys else {}
+    if "path" in keys and "\n" in keys["path"].text("path"):
+        raise QueryError("this must be the path of a file.", Place(keys["path"].place.source))
     delimiter = None
     if "delimiter" in keys:
         delimiter = keys["delimiter"].text("delimiter")
@@ -89,7 +92,7 @@ def _read_file(keys: dict[str, Node], node: Node, folder: Path) -> FileSpec:
         keys.get("path", node).place,
         {role: _column_names(entry) for role, entry in columns.items()},
         delimiter,
-        keys["decimal"].choice("decimal mark", (".", ",")) if "decimal" in keys else ".",
+        keys["decimal"].choice("decimal mark", (".", ",")) if "decimal" in keys else decimal,
     )
 
 

@@ -85,6 +85,13 @@ def _read_definition(key: str, entry: Node, built_in: bool) -> Definition:
         keys = entry.mapping("definition", ("is", "doc", "for", "property", "order", "trust"))
     if "is" not in keys:
         raise QueryError(f"{name} needs `is`, the expression that it stands for.", entry.key_place)
+    if "property" in keys and keys["property"].written in (
+        "monotone",
+        "anti-monotone",
+        "convertible",
+        "piecewise",
+    ):
+        raise keys["property"].error("this class is derived, not declared. Remove `property`.")
     declared = keys["property"].choice("property", (LOOSE, SORTED)) if "property" in keys else None
     if declared == SORTED and "order" not in keys:
         raise keys["property"].error("sorted closure needs an `order`, such as -support.")

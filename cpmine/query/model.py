@@ -112,7 +112,7 @@ class Query:
         """Everything that the query reads."""
         data = (each.path for each in (self.data.file, *self.data.tables.values()))
         inner = self.data.query.files() if self.data.query else []
-        return [*self.sources, *filter(None, data), *inner]
+        return [*self.sources, *filter(None, (*data, self.data.save)), *inner]
 
     def parts(self) -> Iterator[Expression]:
         """Every part of every expression that speaks of patterns."""

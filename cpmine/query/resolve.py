@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from cpmine.errors import Place, QueryError, quoted, unknown
+from cpmine.languages import LANGUAGES
 from cpmine.languages.vocabulary import Language
 from cpmine.query.definitions import SORTED, Definition, built_in_definitions
 from cpmine.query.expressions import (
@@ -179,7 +180,7 @@ class Resolver:
     def _value(self, tree: ast.expr, scope: Scope) -> Expression:
         match expression := self._resolve(tree, scope):
             case Listing(name) if name in self._language.sets:
-                cause = f"{name} is a set. Use len({name}), or a generator over it."
+                cause = f"{name} is a set. Use len({name}), a generator, or `'name' in {name}`."
             case Listing(name):
                 cause = f"{name} can only be a column of `show`."
             case Element(set_name):
@@ -250,7 +251,9 @@ class Resolver:
             return self._primitive(tree, name, [], scope)
         known = {*scope.names, *self._params, *self._definitions, *self._built_ins}
         cause = unknown("measure", name, known | language.names)
-        if "Did you mean" not in cause:
+        if others := [each for each in LANGUAGES if name in built_in_definitions(each)]:
+            cause = f"{name} is not for `find: {language.name}`, but for {' and '.join(others)}."
+        elif "Did you mean" not in cause:
             cause += (
                 f' Text goes in quotes, "{name}"; a column is read in a generator, as x.{name}.'
             )

@@ -22,7 +22,9 @@ class Summary:
 
     def __str__(self) -> str:
         count = f"{self.patterns:,} pattern{'s' * (self.patterns != 1)}"
-        took = f"{sum(self.seconds.values()):.1f} s"
+        kernels = self.seconds["kernels"]
+        took = f"{sum(self.seconds.values()) - kernels:.1f} s"
+        took += f", after {kernels:.0f} s of compiling" if kernels > 2 else ""
         ending = f"The search finished in {took}."
         if self.stopped_by:
             ending = f"PARTIAL result: the {self.stopped_by} stopped the search after {took}."

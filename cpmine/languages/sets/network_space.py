@@ -36,7 +36,8 @@ class NetworkSpace(SetSpace):
         return _degeneracy(arcs.starts, arcs.items, arcs.lengths, np.empty(len(arcs), np.int64))
 
     def consistent(self, sizes: dict[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
-        return {**sizes, "edges": (0, min(sizes["edges"][1], math.comb(sizes["vertices"][1], 2)))}
+        least, most = sizes["edges"]
+        return {**sizes, "edges": (least, min(most, math.comb(sizes["vertices"][1], 2)))}
 
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         if set_name == "vertices":

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from cpmine.backends.native.sets import state as hooks
+from cpmine.backends.native.sets.cliques import list_common_neighbours
 from cpmine.backends.native.sets.connected import list_close_vertices, spread
 from cpmine.backends.native.sets.network_data import FACTS, VERTEX, NetworkData
 from cpmine.backends.native.sets.peeling import list_by_degree, list_peeling_children
@@ -31,8 +32,9 @@ def for_one_thread(plan: Plan, space: NetworkSpace, needed: Array) -> NetworkDat
     for register, primitive in plan.primitives.items():
         if primitive.info.function is None:
             facts[primitive.name] = register
-    facts["radius"] = NONE if driver.radius is None else min(driver.radius, len(arcs))
+    facts["radius"] = NONE if driver.radius is None else min(driver.radius, len(arcs) + 1)
     facts["degeneracy"] = space.degeneracy
+    facts["pivots"] = driver.cliques_grow and plan.extremal == "maximal"
     return NetworkData(
         arcs.starts,
         arcs.items,
@@ -76,7 +78,10 @@ def _narrow(data: NetworkData, state: State, level: Record, first: int, end: int
     elif data.facts[0].radius != NONE:
         if first < end:
             mark_inherited(state, first, end)
-            list_close_vertices(data, state, level, first)
+            if data.facts[0].radius == 1:
+                list_common_neighbours(data, state, level, first)
+            else:
+                list_close_vertices(data, state, level, first)
         return True
     else:
         for slot in range(first, end):
@@ -91,7 +96,9 @@ def _list_extensions(
     data: NetworkData, state: State, level: Record, floor: int, one_will_do: bool
 ) -> int:
     size, least = state.control[0].size, int64(data.facts[0].radius != NONE)
-    if state.rules[0].peels:
+    if data.facts[0].radius == 1:
+        least = size
+    elif state.rules[0].peels:
         least = data.least_edges[size + 1] - data.facts[0].edges
     return list_by_degree(data, state, level.end_candidate, least, size)
 

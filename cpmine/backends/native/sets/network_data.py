@@ -15,6 +15,7 @@ FACTS = record(
     open_edges="i8",
     near_count="i8",
     stamp="i8",
+    pivots="?",
 )
 # `inside` counts a vertex's neighbours among the members, and `open` among the open candidates.
 VERTEX = record(inside="i4", open="i4", distance="i4", votes="i4", first_vote="i8", stamp="i8")

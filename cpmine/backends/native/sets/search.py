@@ -134,6 +134,8 @@ def _rules(plan: Plan) -> Array:
     if rules["peels"]:
         # The table of edges already does what bounds on the sizes alone could.
         bounded = bounded if len(plan.program.tallies) or plan.plug_ins else []
+    if driver.cliques_grow:
+        bounded = [each for each in bounded if each.is_late or each.kind.name == "monotone"]
     rules["prunes"] = bool(bounded or plan.ranking)
     forbids = any(each.kind.name not in ("monotone", SORTED) for each in bounded)
     rules["propagates"] = (
