@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping
 
 from cpmine.languages.vocabulary import Language
-from cpmine.query.clauses import EXTREMAL_STEPS
+from cpmine.query.clauses import EXTREMAL_STEPS, applies
 from cpmine.query.definitions import Definition, built_in_definitions
 from cpmine.query.expressions import is_condition
 from cpmine.query.resolve import AGGREGATES, FUNCTIONS, Resolver
@@ -29,7 +29,10 @@ def describe(language: Language) -> str:
         "Sets": {name: info.doc for name, info in language.sets.items()},
         "Measures": measures,
         "Constraints": constraints,
-        "Steps of keep": EXTREMAL_STEPS | _OTHER_STEPS,
+        "Steps of keep": {
+            name: doc for name, doc in EXTREMAL_STEPS.items() if applies(name, language)
+        }
+        | _OTHER_STEPS,
         "Further columns for show": language.listings,
     }
     lines = [f"find: {language.name}", f"  {language.doc}"]

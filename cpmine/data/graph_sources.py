@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from cpmine.data.csv_files import read_table
 from cpmine.data.formats import format_of
 from cpmine.data.graphs import GraphDatabase, empty_database
 from cpmine.data.rows import attributes_in, noting_dropped, require_attribute, rows_meeting
-from cpmine.data.table import Table, frame_table, read_table
+from cpmine.data.table import Table, frame_table
 from cpmine.errors import DataError, Place, QueryError
 from cpmine.query.model import DataSpec
 

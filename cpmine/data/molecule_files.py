@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from cpmine.data.csv_files import TextColumn, read_table
 from cpmine.data.graphs import GraphDatabase
 from cpmine.data.molecules import Chem, Labelling, parse_smiles, rdBase
-from cpmine.data.table import Table, TextColumn, object_column, read_table, with_ids
+from cpmine.data.table import Table, object_column, with_ids
 from cpmine.errors import DataError, Place, read_text
 from cpmine.query.model import FileSpec
 

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from cpmine.data.coded import Integers
+from cpmine.data.csv_files import TextColumn, read_table
 from cpmine.data.formats import format_of
 from cpmine.data.rows import noting_dropped, rows_meeting
-from cpmine.data.table import Table, TextColumn, object_column, read_table
+from cpmine.data.table import Table, object_column
 from cpmine.errors import DataError, Place, quoted, read_text
 from cpmine.patterns.ragged import Ragged
 from cpmine.query.model import DataSpec

@@ -8,17 +8,10 @@ from typing import Any
 import numpy as np
 
 from cpmine.data.coded import Coded, encode
+from cpmine.data.csv_files import read_rows, read_table
 from cpmine.data.formats import format_of
 from cpmine.data.rows import noting_dropped, rows_meeting
-from cpmine.data.table import (
-    Table,
-    delimiter_hint,
-    frame_table,
-    object_column,
-    read_rows,
-    read_table,
-    with_ids,
-)
+from cpmine.data.table import Table, delimiter_hint, frame_table, object_column, with_ids
 from cpmine.data.transactions import Entries, Transactions, assemble
 from cpmine.data.wide_tables import metadata_of, wide_entries
 from cpmine.errors import DataError, Place, QueryError

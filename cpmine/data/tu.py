@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from cpmine.data.coded import Coded, Integers, encode
+from cpmine.data.csv_files import TextColumn
 from cpmine.data.graphs import GraphDatabase, assemble
-from cpmine.data.table import Table, TextColumn
+from cpmine.data.table import Table
 from cpmine.errors import DataError, Place, read_text
 
 

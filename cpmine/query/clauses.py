@@ -23,6 +23,10 @@ EXTREMAL_STEPS = {
 }
 
 
+def applies(step: str, language: Language) -> bool:
+    return step not in ("closed", "generators") or "cover" in language.sets
+
+
 class ClauseReader:
     """Reads `where`, `keep` and `show`, and remembers which measures they name."""
 
@@ -47,7 +51,7 @@ class ClauseReader:
             return self._skyline(node) if "skyline" in node.content else self._best(node)
         word = node.text("a step")
         if word in EXTREMAL_STEPS and word not in self._definitions:
-            if word in ("closed", "generators") and "cover" not in self._language.sets:
+            if not applies(word, self._language):
                 raise node.error(f"a {self._language.name} has no cover, so {word} has no meaning.")
             return Extremal(word, node.place)
         if word in ("top", "bottom"):
