@@ -23,10 +23,10 @@ def read_rows(
     """
     assert spec.path is not None
     delimiter = spec.delimiter or delimiter or ("\t" if spec.path.suffix.lower() == ".tsv" else ",")
-    text = io.StringIO(read_text(spec.path))
-    if text.getvalue().startswith("sep="):
+    text = read_text(spec.path)
+    if text.startswith("sep="):
         raise DataError("remove this `sep=` line, and set `delimiter`.", Place(str(spec.path), 1))
-    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     cells: list[str] = []
     lengths, lines = [], []
     line = 1
@@ -38,7 +38,7 @@ def read_rows(
                 lines.append(line)
             line = reader.line_num + 1
     except csv.Error as failure:
-        hint = delimiter_hint([text.getvalue().partition("\n")[0].replace(delimiter, "")])
+        hint = delimiter_hint([text.partition("\n")[0].replace(delimiter, "")])
         cause = f"this row is not valid CSV: {failure}.{hint}"
         raise DataError(cause, Place(str(spec.path), line)) from None
     return list(map(str.strip, cells)), lengths, lines
@@ -63,7 +63,7 @@ def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
     if not lines:
         raise DataError("the file is empty.", Place(source))
     flat = flat if len(set(lengths)) == 1 else _squared(flat, lengths, lines, source)
-    header = flat[: lengths[0]]
+    header, row_lines = flat[: lengths[0]], lines[1:]
     columns: dict[str, Column] = {}
     for position, name in enumerate(header):
         cells = flat[len(header) + position :: len(header)]
@@ -74,8 +74,8 @@ def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
             raise DataError(cause, Place(source, lines[0]))
         if name in columns:
             raise DataError(f"two columns are named {quoted(name)}.", Place(source, lines[0]))
-        columns[name] = TextColumn(cells, source, lines[1:], spec.decimal)
-    return Table(source, len(lines) - 1, columns).renamed(spec)
+        columns[name] = TextColumn(cells, source, row_lines, spec.decimal)
+    return Table(source, len(row_lines), columns).renamed(spec)
 
 
 class TextColumn(Column):

@@ -16,7 +16,7 @@ from cpmine.data.table import Table, object_column
 from cpmine.errors import DataError, Place, quoted, read_text
 from cpmine.patterns.ragged import Ragged
 from cpmine.query.model import DataSpec
-from cpmine.query.values import as_text, from_python, parse_number
+from cpmine.query.values import name_of, parse_number
 
 _HEADINGS = {("source", "target"), ("from", "to"), ("node1", "node2"), ("src", "dst")}
 _HEADERLESS = (".txt", ".edges", ".edgelist")
@@ -146,10 +146,7 @@ def _from_networkx(graph: Any) -> tuple[Table, Table]:
         raise DataError(f"a NetworkX graph is needed, not {type(graph).__name__}.", Place("data"))
     names: dict[str, Any] = {}
     for vertex in graph:
-        if (
-            names.setdefault(name := as_text(from_python(vertex)).strip(), vertex) != vertex
-            or not name
-        ):
+        if names.setdefault(name := name_of(vertex), vertex) != vertex or not name:
             raise DataError(f"two vertices have the name {quoted(name)}.", Place("data"))
 
     def table(rows: list[tuple[Any, ...]], keys: tuple[str, ...], reserved: set[str]) -> Table:

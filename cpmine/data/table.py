@@ -8,7 +8,7 @@ from typing import Any
 
 from cpmine.errors import DataError, Place, QueryError, quoted, unknown
 from cpmine.query.model import FileSpec
-from cpmine.query.values import Cell, Value, as_text, from_python, identity
+from cpmine.query.values import Cell, Value, as_text, from_python, identity, name_of
 
 _DELIMITERS = {";": '";"', "\t": "tab", ",": '","', "|": '"|"'}
 
@@ -65,15 +65,10 @@ class Column:
             original = rows[row]
             return Place(self.locate(0).source) if original is None else self.locate(original)
 
-        def load() -> list[Value]:
-            values = self.values
+        def pick(values: Sequence[Any]) -> list[Any]:
             return [None if row is None else values[row] for row in rows]
 
-        def originals() -> list[Any]:
-            given = self.originals()
-            return [None if row is None else given[row] for row in rows]
-
-        return Column(load, locate, originals)
+        return Column(lambda: pick(self.values), locate, lambda: pick(self.originals()))
 
 
 @dataclass(frozen=True)
@@ -212,7 +207,7 @@ def object_column(values: Sequence[Any], locate: Callable[[int], Place]) -> Colu
 
 
 def _as_key(value: Any) -> str:
-    return (value if isinstance(value, str) else as_text(from_python(value))).strip()
+    return value.strip() if isinstance(value, str) else name_of(value)
 
 
 def _as_cell(value: Any) -> Value:

@@ -16,7 +16,7 @@ from cpmine.data.transactions import Entries, Transactions, assemble
 from cpmine.data.wide_tables import metadata_of, wide_entries
 from cpmine.errors import DataError, Place, QueryError
 from cpmine.query.model import DataSpec, FileSpec
-from cpmine.query.values import as_text, from_python
+from cpmine.query.values import name_of
 
 _CHOICES = "baskets (one a line), long (id, item) or wide (a column for each item)"
 
@@ -104,9 +104,7 @@ def _entries_of(items: Sequence[Any], lengths: Sequence[int]) -> Entries:
 
 
 def _without_blanks(entries: Entries) -> Entries:
-    named = np.array(
-        [bool(as_text(from_python(name)).strip()) for name in entries.items.names], bool
-    )
+    named = np.array([bool(name_of(name)) for name in entries.items.names], bool)
     return entries if named.all() else entries.take(np.flatnonzero(named[entries.items.codes]))
 
 

@@ -13,7 +13,7 @@ from cpmine.data.rows import noting_dropped, rows_meeting
 from cpmine.data.table import Table, with_ids
 from cpmine.patterns.ragged import Ragged
 from cpmine.query.model import Clause
-from cpmine.query.values import as_text, from_python
+from cpmine.query.values import name_of
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def assemble(
 def _in_name_order(items: Coded) -> tuple[list[Any], list[str], Integers]:
     """The user's own object and the name of each item that occurs, and new codes for them."""
     used = np.flatnonzero(np.bincount(items.codes, minlength=len(items.names))).tolist()
-    texts = [as_text(from_python(items.names[code])).strip() for code in used]
+    texts = [name_of(items.names[code]) for code in used]
     original = {text: items.names[code] for text, code in zip(texts, used, strict=True)}
     number = {name: code for code, name in enumerate(sorted(original))}
     new_codes = np.zeros(len(items.names), np.int32)

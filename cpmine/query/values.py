@@ -92,6 +92,11 @@ def as_text(value: Value) -> str:
     return "" if value is None else str(value)
 
 
+def name_of(value: Any) -> str:
+    """What a user's own object is called as an item, a vertex or a key."""
+    return as_text(from_python(value)).strip()
+
+
 def as_truth(value: Value) -> bool:
     if not isinstance(value, str):
         return bool(value)

@@ -25,8 +25,9 @@ _ADVICE = {
 
 def open_space(query: Query, data: Any) -> "SubgraphSpace":
     def check(database: GraphDatabase) -> None:
-        check_attributes(query, tables_of(database), _ADVICE)
-        warn_of_absent_values(query, tables_of(database))
+        tables = tables_of(database)
+        check_attributes(query, tables, _ADVICE)
+        warn_of_absent_values(query, tables)
 
     database = load_graphs(query.data, data, check)
     from cpmine.languages.subgraph.space import SubgraphSpace
