@@ -5,11 +5,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cpmine.options import Options, Prepared
+from cpmine.checking import PROOF_SECONDS, Checked, check_query
+from cpmine.exporting import Exported, export_model
+from cpmine.options import Options
 from cpmine.plug_ins import PlugIn, load_plug_ins
 from cpmine.preparation import prepare, with_data_path
 from cpmine.query.document import from_object
 from cpmine.query.load import QuerySource, load_query
+from cpmine.query.model import Query
 
 if TYPE_CHECKING:
     from cpmine.results.result import Result
@@ -38,14 +41,16 @@ def mine(
     >>> [str(pattern) for pattern in mine(query, data=["CCO", "CO"])]
     ['(0 O)-[single]-(1 C)']
     """
-    prepared = _prepare(query, data, params, plugins, Options(backend, jobs, limit, timeout, push))
+    options = Options(backend, jobs, limit, timeout, push)
+    prepared = prepare(*_load(query, data, params, plugins), options)
+    from cpmine.conflicts import summarise
     from cpmine.execution import Execution
     from cpmine.patterns.batch import Batch
     from cpmine.results.result import Result
 
     execution = Execution(prepared)
     found = Batch.gather(execution.batches(), len(prepared.plan.measures))
-    return Result(prepared.plan, found, execution.summary())
+    return Result(prepared.plan, found, summarise(execution))
 
 
 def explain(
@@ -53,25 +58,49 @@ def explain(
     data: Any = None,
     params: Mapping[str, Any] | None = None,
     *,
+    backend: str = "auto",
     plugins: Iterable[PlugIn] = (),
 ) -> str:
     """Say what class each constraint has on this data, and how the search uses it."""
-    prepared = _prepare(query, data, params, plugins, Options())
+    prepared = prepare(*_load(query, data, params, plugins), Options(backend))
     from cpmine.planning import explain as words
 
     return words.explain(prepared.plan, prepared.back_end)
 
 
-def _prepare(
-    source: QuerySource,
-    data: Any,
-    params: Mapping[str, Any] | None,
-    plugins: Iterable[PlugIn],
-    options: Options,
-) -> Prepared:
+def check(
+    query: QuerySource,
+    data: Any = None,
+    params: Mapping[str, Any] | None = None,
+    *,
+    timeout: float = PROOF_SECONDS,
+    plugins: Iterable[PlugIn] = (),
+) -> Checked:
+    """Validate a query and its data, and try to prove the properties that it declares.
+
+    A counterexample raises `QueryError`. Each of the result's `claims` says whether it is `proved`.
+    """
+    return check_query(*_load(query, data, params, plugins), Options(timeout=timeout))
+
+
+def export(
+    query: QuerySource,
+    data: Any = None,
+    params: Mapping[str, Any] | None = None,
+    *,
+    to: str | os.PathLike[str],
+    plugins: Iterable[PlugIn] = (),
+) -> Exported:
+    """Write the query's model as DIMACS (.cnf) or as a CP-SAT proto (.pb, .pbtxt), with a map."""
+    return export_model(*_load(query, data, params, plugins), Path(to))
+
+
+def _load(
+    source: QuerySource, data: Any, params: Mapping[str, Any] | None, plugins: Iterable[PlugIn]
+) -> tuple[Query, Any]:
     query = load_query(
         source, from_object(params, "params").mapping("params"), load_plug_ins(plugins)
     )
     if isinstance(data, str | os.PathLike):
-        query, data = with_data_path(query, Path(data)), None
-    return prepare(query, data, options)
+        return with_data_path(query, Path(data)), None
+    return query, data

@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cpmine.backends import BACK_ENDS
+from cpmine.checking import PROOF_SECONDS, check_query
 from cpmine.errors import CpmineError, Place
+from cpmine.exporting import export_model
 from cpmine.languages import LANGUAGES
 from cpmine.options import Options, Prepared
 from cpmine.plug_ins import load_plug_ins
@@ -37,15 +39,18 @@ _FORMATS = click.Choice(["table", *dict.fromkeys(FORMAT_OF_SUFFIX.values())])
 def commands() -> None:
     """Mine the patterns that a YAML query describes.
 
-    Exit status: 0 complete, 2 bad query or data, 3 stopped by a limit, 130 interrupted.
+    Exit status: 0 complete, 2 bad query or data, 3 stopped early, 130 interrupted.
     """
 
 
 def _takes_query(command: Callable[..., None]) -> Callable[..., None]:
+    choice = click.Choice(BACK_ENDS)
+    option = click.option("--backend", type=choice, default="auto", help="What searches.")
+    return _takes_source(option(command))
+
+
+def _takes_source(command: Callable[..., None]) -> Callable[..., None]:
     for decorate in (
-        click.option(
-            "--backend", type=click.Choice(BACK_ENDS), default="auto", help="What searches."
-        ),
         click.option(
             "--set", "settings", multiple=True, metavar="NAME=VALUE", help="Change a param."
         ),
@@ -111,7 +116,9 @@ def run(
         file = stack.enter_context(OutputFile(output, loaded.files())) if output else None
         prepared = prepare(loaded, None, Options(push=not no_push, **options))
         execution = _deliver(prepared, None if count else form, file)
-    summary = execution.summary()
+    from cpmine.conflicts import summarise
+
+    summary = summarise(execution)
     click.echo(str(summary) + (f"\nWritten to {file.path}." if file else ""), err=True)
     if stats:
         from cpmine.planning.explain import describe_statistics
@@ -146,7 +153,7 @@ def _deliver(prepared: Prepared, form: str | None, file: OutputFile | None) -> "
         else:
             formats.write(file.stream if file else sys.stdout.buffer, form, prepared.plan, batches)
     click.echo(printed, nl=False)
-    if file and execution.stopped_by == "interrupt":
+    if file and execution.stopped_by in ("interrupt", "error"):
         file.spare_existing_file()
     return execution
 
@@ -181,10 +188,26 @@ def explain(backend: str, **source: Any) -> None:
 
 @commands.command()
 @_takes_query
-def check(backend: str, **source: Any) -> None:
-    """Validate QUERY and its data, and test the properties that it declares."""
-    prepared = prepare(_load(**source), None, Options(backend))
-    click.echo(f"{source['query']} is valid. Its data: {prepared.plan.space.description}.")
+@click.option(
+    "--timeout",
+    type=float,
+    default=PROOF_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to try for proofs.",
+)
+def check(backend: str, timeout: float, **source: Any) -> None:
+    """Validate QUERY and its data, and prove or refute the properties that it declares."""
+    checked = check_query(_load(**source), None, Options(backend, timeout=timeout))
+    click.echo(f"{source['query']} is valid. {checked}")
+
+
+@commands.command()
+@_takes_source
+@click.option("-o", "--output", type=_PATH, required=True, help="A .cnf, .pb or .pbtxt file.")
+def export(output: Path, **source: Any) -> None:
+    """Write the model of QUERY as DIMACS or as a CP-SAT proto, and a map of its variables."""
+    click.echo(export_model(_load(**source), None, output), err=True)
 
 
 @commands.command("list")

@@ -60,6 +60,14 @@ class DataError(CpmineError):
     """Data that cannot be read, or that does not hold what the query needs."""
 
 
+class TooLargeError(QueryError):
+    """A query that a solver cannot hold, for its size or for the size of its numbers."""
+
+
+class SolverError(CpmineError):
+    """A solver could not go on. What it found until then stands."""
+
+
 def quoted(text: str) -> str:
     """Users' text in double quotes, with nothing left that a terminal would act on."""
     return json.dumps(text, ensure_ascii=not text.isprintable())

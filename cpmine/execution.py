@@ -4,18 +4,20 @@ import math
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 
-from cpmine.backends import search_for
+from cpmine.errors import SolverError
 from cpmine.options import Prepared
 from cpmine.patterns.batch import Batch
+from cpmine.planning.plan import highest_possible
 from cpmine.planning.prospects import check_prospects
 from cpmine.planning.statistics import Statistics
 from cpmine.query.model import Best, Clause, Extremal, KeepStep, Skyline
 from cpmine.results.keep import keep_best, keep_extremal, keep_meeting, keep_skyline
 from cpmine.results.settle import Settler
-from cpmine.results.summary import Summary, explain_empty
+from cpmine.results.summary import Optimum, Summary
 from cpmine.stopwatch import Stopwatch
 
 
@@ -23,19 +25,20 @@ class Execution:
     def __init__(
         self, prepared: Prepared, on_progress: Callable[[int, int], None] | None = None
     ) -> None:
-        self._prepared, self._plan, self._on_progress = prepared, prepared.plan, on_progress
+        self.prepared, self._plan, self._on_progress = prepared, prepared.plan, on_progress
         options = prepared.options
-        check_prospects(prepared.plan, bool(options.limit or options.timeout))
+        if prepared.back_end.name == "native" or not self._plan.checked:
+            check_prospects(prepared.plan, bool(options.limit or options.timeout))
         self._stopwatch = Stopwatch(prepared.seconds)
-        search = search_for(prepared.plan)
-        self._stopwatch.lap("kernels")
-        self._search = search(prepared.plan, options.threads)
+        self._search = prepared.back_end.search(options.threads)
         self._deadline = time.monotonic() + (prepared.options.timeout or math.inf)
         self._settler = Settler(prepared.plan)
         self._interrupted = False
         self._counts = [0] * (1 + len(prepared.plan.afterwards))
         """The patterns out of the search, and out of each step after it."""
         self._delivered = 0
+        self._best: float | None = None
+        self._failure = ""
         self.stopped_by: str | None = None
 
     def interrupt(self) -> None:
@@ -43,8 +46,8 @@ class Execution:
         self._interrupted = True
 
     def batches(self) -> Generator[Batch]:
-        limit = self._prepared.options.limit or math.inf
-        with closing(self._search.batches(self._should_stop)) as found:
+        limit = self.prepared.options.limit or math.inf
+        with closing(self._found()) as found:
             settled = (self._settler.settle(batch, self._should_stop) for batch in found)
             stream = self._counted(settled, 0)
             for position, step in enumerate(self._plan.afterwards, 1):
@@ -62,31 +65,59 @@ class Execution:
         return self._search.statistics()
 
     def summary(self) -> Summary:
-        plan, statistics, remark = self._plan, self.statistics(), ""
-        comparing = [step.text for step in plan.afterwards if not isinstance(step, Clause)]
-        if comparing and self.stopped_by in ("timeout", "interrupt"):
-            remark = f"`{comparing[0]}` was judged only among the patterns found by then."
-        elif not self._delivered and not self.stopped_by:
-            emptied = self._counts.index(0)
-            step = plan.afterwards[emptied - 1] if emptied else None
-            last_step = step if isinstance(step, Clause) else None
-            remark = explain_empty(plan, statistics, self._settler.rejections, last_step)
+        plan, prepared = self._plan, self.prepared
         self._stopwatch.lap("search")
-        seconds, stopped_by = self._stopwatch.seconds, self.stopped_by or self._prepared.stopped_by
-        if (
-            (used := plan.driver.constraint)
-            and plan.driver.is_loose
-            and used.claim
-            and not used.claim.is_theorem
-        ):
-            trust = (
-                f"This rests on the trusted claim that {used.claim.name} is loose anti-monotone."
-            )
-            remark = f"{trust} {remark}".strip()
-        description = plan.space.description
-        return Summary(
-            self._delivered, stopped_by, description, seconds, statistics.visited, remark
+        summary = Summary(
+            self._delivered,
+            self.stopped_by or prepared.stopped_by,
+            plan.space.description,
+            self._stopwatch.seconds,
+            self._search.visited,
+            prepared.back_end.name,
+            self._optimum(),
+            remark=self._failure,
         )
+        claim = plan.driver.constraint and plan.driver.constraint.claim
+        if claim and plan.driver.is_loose and not claim.is_theorem and summary.backend == "native":
+            trust = f"This rests on the trusted claim that {claim.name} is loose anti-monotone."
+            summary = summary.remarking(trust)
+        comparing = [step.text for step in plan.afterwards if not isinstance(step, Clause)]
+        if comparing and self.stopped_by not in (None, "limit"):
+            remark = f"`{comparing[0]}` was judged only among the patterns found by then."
+            summary = summary.remarking(remark)
+        return summary
+
+    def emptying_step(self) -> Clause | None:
+        """The filter that removed all that the search had found, if one did."""
+        steps = zip(self._plan.afterwards, self._counts, self._counts[1:], strict=False)
+        emptying = (step for step, before, after in steps if before and not after)
+        return next((step for step in emptying if isinstance(step, Clause)), None)
+
+    def _found(self) -> Generator[Batch]:
+        try:
+            yield from self._search.batches(self._should_stop)
+        except SolverError as failure:
+            self.stopped_by, self._failure = "error", str(failure)
+
+    def _note_best(self, step: Best, ranked: Batch) -> Batch:
+        values = ranked.measures["value"][:1, list(self._plan.measures).index(step.by)]
+        self._best = next((value for value in values.tolist() if not math.isnan(value)), None)
+        return ranked
+
+    def _optimum(self) -> Optimum | None:
+        step, best = self._plan.ranking and self._plan.ranking.step, self._best
+        is_finished = self.stopped_by in (None, "limit")
+        # The patterns that an unfinished nested query lacks could change any value.
+        if not isinstance(step, Best) or self.prepared.stopped_by:
+            return None
+        if is_finished:
+            return None if best is None else Optimum(step.by.text, best, best, True)
+        sign, bound = (
+            -1 if step.lowest else 1,
+            min(highest_possible(self._plan), self.statistics().bound),
+        )
+        bound = bound if best is None else max(bound, sign * best)
+        return Optimum(step.by.text, best, sign * bound + 0.0, False)
 
     def _keep(self, stream: Iterable[Batch], step: KeepStep) -> Iterator[Batch]:
         pushed = self._plan.ranking is not None and self._plan.ranking.step is step
@@ -95,7 +126,8 @@ class Execution:
             return keep_skyline(stream, step, self._plan, self._settler, on_front)
         if isinstance(step, Best):
             on_bar = self._search.raise_bar if pushed else None
-            return keep_best(stream, step, self._plan, self._settler, on_bar)
+            best = keep_best(stream, step, self._plan, self._settler, on_bar)
+            return map(partial(self._note_best, step), best) if pushed else best
         if isinstance(step, Extremal):
             return keep_extremal(stream, step, self._plan)
         return keep_meeting(stream, step, self._plan)

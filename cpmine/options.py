@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from cpmine.backends import BackEnd
 from cpmine.errors import CpmineError
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class Options:
 class Prepared:
     plan: "Plan"
     options: Options
-    back_end: str
+    back_end: BackEnd
     seconds: dict[str, float]
     stopped_by: str | None = None
     """Set when a nested query did not finish."""

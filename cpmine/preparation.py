@@ -3,14 +3,17 @@
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cpmine.backends import choose_back_end
+from cpmine.backends import check_back_end
 from cpmine.errors import QueryError
 from cpmine.options import Options, Prepared
 from cpmine.query.expressions import Listing
 from cpmine.query.model import Clause, Query
 from cpmine.stopwatch import Stopwatch
+
+if TYPE_CHECKING:
+    from cpmine.planning.plan import Plan
 
 
 def with_data_path(query: Query, path: Path) -> Query:
@@ -23,10 +26,30 @@ def with_data_path(query: Query, path: Path) -> Query:
 
 def prepare(query: Query, data: Any, options: Options) -> Prepared:
     """`data` is an object in memory that stands in for the innermost path, or None."""
-    back_end = choose_back_end(query.language, options.backend)
+    plan, options, stopwatch, stopped_by = plan_query(query, data, options)
+    from cpmine.backends.choice import choose_back_end
+    from cpmine.claims import with_claims_tested
+
+    plan = with_claims_tested(plan)
+    back_end = choose_back_end(plan, options.backend)
+    stopwatch.lap("plan")
+    return Prepared(plan, options, back_end, stopwatch.seconds, stopped_by)
+
+
+class Planned(NamedTuple):
+    plan: "Plan"
+    options: Options
+    """With the time that a nested query has left."""
+    stopwatch: Stopwatch
+    stopped_by: str | None
+
+
+def plan_query(query: Query, data: Any, options: Options) -> Planned:
+    check_back_end(query.language, options.backend)
     stopwatch, stopped_by = Stopwatch(), None
     if query.data.query:
-        inner = prepare(_showing_cover(query.data.query), data, replace(options, limit=None))
+        inner_options = replace(options, backend="auto", limit=None)
+        inner = prepare(_showing_cover(query.data.query), data, inner_options)
         from cpmine.nesting import patterns_as_items
 
         data, stopped_by = patterns_as_items(inner, query.data.save, in_memory=data is not None)
@@ -35,14 +58,10 @@ def prepare(query: Query, data: Any, options: Options) -> Prepared:
             options = replace(options, timeout=max(left, options.timeout / 10))
         stopwatch.lap("nested query")
     space = resolve_name(query.language.opener)(query, data)
-    from cpmine.claims import try_claims
     from cpmine.planning.planner import make_plan
 
     stopwatch.lap("read")
-    plan = make_plan(query, space, options.push)
-    try_claims(plan)
-    stopwatch.lap("plan")
-    return Prepared(plan, options, back_end, stopwatch.seconds, stopped_by)
+    return Planned(make_plan(query, space, options.push), options, stopwatch, stopped_by)
 
 
 def _showing_cover(query: Query) -> Query:

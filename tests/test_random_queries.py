@@ -1,5 +1,6 @@
 """Random data and random queries against the oracle. Each language has an entry in CASES."""
 
+import random
 from collections import Counter
 from functools import partial
 from unittest import mock
@@ -11,13 +12,16 @@ from hypothesis import strategies as st
 import cpmine
 from cpmine.backends.native.sets import search as set_search
 from cpmine.backends.native.subgraphs import search as subgraph_search
+from cpmine.errors import TooLargeError
 from tests.oracle import keep, subgraphs
 from tests.oracle.expressions import value_of
 from tests.random_queries import SCALE, QueryMaker
 from tests.set_cases import ItemsetCase, RuleCase, VertexSetCase
 from tests.subgraph_cases import SubgraphCase
 
-CASES = [SubgraphCase, ItemsetCase, RuleCase, VertexSetCase]
+SET_CASES = [ItemsetCase, RuleCase, VertexSetCase]
+CASES = [SubgraphCase, *SET_CASES]
+QUERIES_FOR_SOLVERS = 334 * SCALE
 
 
 def seeded(examples):
@@ -36,8 +40,12 @@ def draw(case_type, rng):
     return case, patterns, QueryMaker(rng, case.vocabulary(rng, patterns), patterns).query()
 
 
-def mine(case, query, folder, in_memory=False, **options):
+def mine(case, query, folder, **options):
     note(f"{vars(case)}\n{query}")
+    return run(case, query, folder, **options)
+
+
+def run(case, query, folder, in_memory=False, **options):
     section, data = case.data(folder, in_memory)
     result = cpmine.mine(
         {"data": section, "find": case.language, "define": case.define, **query},
@@ -45,7 +53,7 @@ def mine(case, query, folder, in_memory=False, **options):
         plugins=case.plugins,
         **options,
     )
-    assert result.complete
+    assert result.complete, result.summary
     return result
 
 
@@ -88,6 +96,28 @@ def test_pruning_threads_and_input_order_change_nothing(case_type, folder, rng):
     assert rows(mine(case, query, folder, jobs=4)) == expected
     assert rows(mine(case.shuffled(rng), query, folder)) == expected
     assert rows(mine(case.shuffled(rng), query, folder, in_memory=True)) == expected
+
+
+@pytest.mark.parametrize("case_type", SET_CASES)
+def test_every_back_end_equals_the_oracle(case_type, folder):
+    """Queries that CP-SAT refuses for their 16-digit weights are run too, but do not count."""
+    compared = 0
+    for seed in range(2 * QUERIES_FOR_SOLVERS):
+        case, patterns, query = draw(case_type, random.Random(seed))
+        for backend in ("native", "sat", "cpsat"):
+            try:
+                result = run(case, query, folder, backend=backend)
+                assert_matches_oracle(result, case, patterns, query)
+            except TooLargeError:
+                assert backend == "cpsat"
+                break
+            except BaseException as failure:
+                failure.add_note(f"seed {seed} on {backend}\n{vars(case)}\n{query}")
+                raise
+        else:
+            if (compared := compared + 1) == QUERIES_FOR_SOLVERS:
+                break
+    assert compared == QUERIES_FOR_SOLVERS
 
 
 @seeded(120)

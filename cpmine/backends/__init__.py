@@ -1,6 +1,7 @@
 """Back ends run a plan. They know no YAML and no file format."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from cpmine.errors import QueryError, unknown
@@ -10,7 +11,6 @@ from cpmine.query.values import Number
 
 if TYPE_CHECKING:
     from cpmine.patterns.batch import Batch
-    from cpmine.planning.plan import Plan
 
 BACK_ENDS = ("auto", "native", "sat", "cpsat")
 
@@ -32,21 +32,21 @@ class Search(Protocol):
     def statistics(self) -> Statistics: ...
 
 
-def choose_back_end(language: Language, wanted: str) -> str:
-    """The back end, with the reason for it."""
+@dataclass(frozen=True)
+class BackEnd:
+    """The back end that was chosen for a plan."""
+
+    name: str
+    reason: str
+    search: Callable[[int], Search]
+    """Makes the search, given a number of threads."""
+    uses: Mapping[int, str] | None = None
+    """For a solver: what becomes of each constraint, by register, and of the ranking."""
+    ranking_use: str = ""
+
+
+def check_back_end(language: Language, wanted: str) -> None:
     if wanted not in BACK_ENDS:
         raise QueryError(unknown("back end", wanted, BACK_ENDS))
-    if wanted not in ("auto", "native"):
+    if wanted not in ("auto", "native") and language.member_set is None:
         raise QueryError(f"`find: {language.name}` runs only on the native back end, not {wanted}.")
-    return f"native, the only one for `find: {language.name}`"
-
-
-def search_for(plan: "Plan") -> Callable[["Plan", int], Search]:
-    """What makes a search from a plan and a number of threads."""
-    if plan.query.language.member_set:
-        from cpmine.backends.native.sets.search import SetSearch
-
-        return SetSearch
-    from cpmine.backends.native.subgraphs.search import SubgraphSearch
-
-    return SubgraphSearch

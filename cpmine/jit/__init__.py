@@ -69,7 +69,24 @@ def kernel(function: Function) -> Function:
     def call(*arguments: Any) -> Any:
         return compiled(*map(as_buffers, arguments))
 
+    call.compiled = compiled  # type: ignore[attr-defined]
     return cast(Function, call)
+
+
+def with_arguments(function: Callable[..., Any], *fixed: Any) -> Callable[..., Any]:
+    """A kernel with its first arguments given, for very many calls that all have the same types.
+
+    Working out the types takes a hundred times as long as a short kernel does.
+    """
+    marked, entry = tuple(map(as_buffers, fixed)), None
+
+    def call(*others: Any) -> Any:
+        nonlocal entry
+        arguments = *marked, *map(as_buffers, others)
+        entry = entry or cast(Any, function).compiled._compile_for_args(*arguments)
+        return entry(*arguments)
+
+    return call
 
 
 class _QuickCache(caching.FunctionCache):  # type: ignore[misc]

@@ -12,7 +12,7 @@ from cpmine.jit import Array
 from cpmine.languages.plug_in_calls import call_plug_in
 from cpmine.languages.vocabulary import Language
 from cpmine.patterns.batch import Batch
-from cpmine.patterns.ragged import Ragged, Text
+from cpmine.patterns.ragged import Ragged, Text, strings
 from cpmine.query.expressions import Expression, Primitive
 from cpmine.query.values import Value
 
@@ -74,6 +74,11 @@ class Space(Protocol):
 
     def find_dominated(self, batch: Batch, step: str) -> Array:
         """Mark the patterns that a step such as `closed` drops."""
+
+
+def short_text(space: Space, code: Array) -> str:
+    """A pattern for a message."""
+    return strings(space.text(Ragged.of_lengths([len(code)], code)))[0][:400]
 
 
 class PatternRows(Rows):

@@ -116,7 +116,7 @@ class Compiler:
         self.primitives: dict[int, Primitive] = {}
         self.unbounded: set[int] = set()
         """Registers of expressions that have no rule here. They are evaluated on each pattern."""
-        self._rows = rows
+        self.rows = rows
         self._register_of: dict[Expression, int] = {}
         self._column_of: dict[tuple[Any, ...], int] = {}
 
@@ -177,7 +177,7 @@ class Compiler:
             pools,
             np.concatenate([np.zeros(0), *(column.values for column in columns)]),
             np.zeros(1 + max((len(c.values) for c in columns if c.distinct), default=0), np.int64),
-            np.array([(register, 0, 0, 0, False) for register in checks], program.CHECK),
+            np.array([(register, 0, 0, False) for register in checks], program.CHECK),
             np.array(outputs, np.int64),
             wanted,
             np.array([each for each in self.delays if each[1] in needed], program.DELAY),
@@ -215,7 +215,7 @@ class Compiler:
                 if len(registers) == 1:
                     return self.emit(operation, registers[0], registers[0])
                 return reduce(lambda left, right: self.emit(operation, left, right), registers)
-            case Operation() if simpler := _in_simpler_operations(expression):
+            case Operation() if simpler := in_simpler_operations(expression):
                 return self.register(simpler)
         return self._without_bounds(expression)
 
@@ -223,7 +223,7 @@ class Compiler:
         if operation.operator == "last":
             assert isinstance(value, Attribute)
             last = Aggregate("last", value.element, value, TRUE)
-            return self.register(last) if is_tallied(last, self._rows) else None
+            return self.register(last) if is_tallied(last, self.rows) else None
         source, target = self.register(value), self._unknown(value)
         if operation.operator == "prefix":
             self.delays.append((source, target, False))
@@ -253,7 +253,7 @@ class Compiler:
             self._column_of[key] = len(self.columns)
             term = apply("if", aggregate.condition, aggregate.value, _LEFT_OUT)
             convert = _present if distinct else _summable
-            values = self._rows.for_each(aggregate.element, term, convert)
+            values = self.rows.for_each(aggregate.element, term, convert)
             self.columns.append(_make_column(aggregate.element.set_name, values, distinct))
         return self._column_of[key]
 
@@ -325,7 +325,7 @@ def _fill_pool(pool: Any, values: Array, repeats: bool) -> None:
     pool["value_count"] = len(set(present.tolist())) if pool["distinct"] else 0
 
 
-def _in_simpler_operations(operation: Operation) -> Expression | None:
+def in_simpler_operations(operation: Operation) -> Expression | None:
     match operation.operator, operation.operands:
         case "==", (left, right):
             return apply("and", apply(">=", left, right), apply(">=", right, left))

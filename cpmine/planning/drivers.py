@@ -32,10 +32,8 @@ def stated_order(query: Query, space: Space) -> Expression | None:
     return ordered[0].operands[1] if ordered and "body" not in space.domains else None
 
 
-def choose_driver(
-    compiler: Compiler, rows: Rows, constraints: list[Constraint], limits: Limits
-) -> Driver:
-    space = compiler.space
+def choose_driver(compiler: Compiler, constraints: list[Constraint], limits: Limits) -> Driver:
+    space, rows = compiler.space, compiler.rows
     checked = [each for each in constraints if not each.implied]
 
     def first(name: str) -> Constraint | None:
@@ -43,7 +41,7 @@ def choose_driver(
         return next((each for each in usable if each.kind.name == name), None)
 
     if compiler.order is not None:
-        return Driver(first(SORTED), _ranks(compiler.order, rows))
+        return Driver(first(SORTED), ranks_by(compiler.order, rows))
     if space.language.member_set is None or limits.refuted_by is not None:
         return Driver()
     if isinstance(space, NetworkSpace) and checked:
@@ -55,13 +53,13 @@ def choose_driver(
     if (convertible := first(CONVERTIBLE)) and (order := convertible.kind.order):
         # The order reads rows that the average may leave out, and it is only a help.
         try:
-            return Driver(convertible, _ranks(order, rows)) if attributes_in(order) else Driver()
+            return Driver(convertible, ranks_by(order, rows)) if attributes_in(order) else Driver()
         except CpmineError:
             return Driver()
     return Driver()
 
 
-def _ranks(order: Expression, rows: Rows) -> Array:
+def ranks_by(order: Expression, rows: Rows) -> Array:
     """Each element's place. Rows are in the order of their names, which settles ties."""
     keys = list(map(sort_key, rows.for_each(attributes_in(order)[0].element, order, lambda v: v)))
     return np.argsort(np.array(sorted(range(len(keys)), key=keys.__getitem__), int))

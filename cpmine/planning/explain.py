@@ -2,26 +2,27 @@
 
 from collections.abc import Iterator
 
+from cpmine.backends import BackEnd
 from cpmine.planning.limits import COVER
 from cpmine.planning.plan import Constraint, Plan
 from cpmine.planning.statistics import Statistics
 from cpmine.query.model import Best, Extremal, KeepStep, Skyline
 
 
-def explain(plan: Plan, back_end: str) -> str:
+def explain(plan: Plan, back_end: BackEnd) -> str:
     lines = [f"Data: {plan.space.description}", f"Find: {plan.query.language.name}"]
-    lines.append(f"Back end: {back_end}")
+    lines.append(f"Back end: {back_end.name}, {back_end.reason}")
     if plan.constraints:
         lines += ["", "Constraints:"]
     for constraint in plan.constraints:
         assert constraint.kind is not None
         lines.append(f"  {_title(plan, constraint)}")
         lines.append(f"    class: {constraint.kind.name} ({constraint.kind.reason})")
-        lines.append(f"    search: {'; '.join(_uses(plan, constraint))}")
+        lines.append(f"    search: {'; '.join(_uses(plan, constraint, back_end))}")
     if steps := [step for step in plan.query.keep if _is_listed(plan, step)]:
         lines += ["", "Keep:"]
     for step in steps:
-        lines += [f"  {step.text}", f"    {_treatment(plan, step)}"]
+        lines += [f"  {step.text}", f"    {_treatment(plan, step, back_end)}"]
     lines += ["", f"Show: {', '.join(['pattern', *(column.text for column in plan.query.show)])}"]
     return "\n".join(lines)
 
@@ -33,10 +34,15 @@ def describe_statistics(plan: Plan, statistics: Statistics) -> Iterator[str]:
     )
     for constraint in plan.constraints:
         effects = list(_limits_from(plan, constraint))
-        if constraint in counts:
+        if statistics.solver:
+            effects += [f"met by {counts[constraint][0]:,}"] if constraint in counts else []
+        else:
+            effects += _ways_of_driving(plan, constraint)
+        if constraint in counts and not statistics.solver:
             effects.append("met by {:,}, cut {:,} subtrees".format(*counts[constraint]))
         yield f"{_title(plan, constraint)}: {'; '.join(effects) or 'always holds'}"
-    if plan.extremal in ("closed", "maximal"):
+    yield from (f"{name}: {count:,}" for name, count in statistics.solver.items())
+    if plan.extremal in ("closed", "maximal") and not statistics.solver:
         yield f"{plan.extremal}: cut {statistics.redundant:,} subtrees"
 
 
@@ -59,6 +65,11 @@ def _limits_from(plan: Plan, constraint: Constraint) -> Iterator[str]:
             yield f"stops at {limits.sizes[name][1]:,} {name}"
         else:
             yield f"leaves out of the {name} whatever rules it out alone"
+
+
+def _ways_of_driving(plan: Plan, constraint: Constraint) -> Iterator[str]:
+    if constraint.is_proved:
+        yield "a solver proved its claim on this data"
     if (driver := plan.driver).constraint == constraint:
         if driver.least_edges is not None:
             yield "drives the search: grows only sets with enough edges, each from one parent"
@@ -71,18 +82,22 @@ def _limits_from(plan: Plan, constraint: Constraint) -> Iterator[str]:
         else:
             yield "drives the search: elements are added in its order"
     elif constraint.claim and not constraint.claim.trusted:
-        yield "its claim is tested, and not used without `trust: true`"
+        yield "its claim is tested, but not proved, so it is not used without `trust: true`"
     if constraint.expression in plan.required and not plan.query.language.member_set:
         yield "looks only in the graphs that hold the core"
 
 
-def _uses(plan: Plan, constraint: Constraint) -> Iterator[str]:
+def _uses(plan: Plan, constraint: Constraint, back_end: BackEnd) -> Iterator[str]:
     uses = list(_limits_from(plan, constraint))
+    if back_end.uses is None:
+        uses += _ways_of_driving(plan, constraint)
     yield from uses
     assert constraint.kind is not None
     if constraint.implied:
         if not uses:
             yield "every pattern tried meets it, so it is not checked"
+    elif back_end.uses and constraint.register in back_end.uses:
+        yield back_end.uses[constraint.register]
     elif not plan.pushed or constraint.kind.name == "unclassified":
         yield "checked on each pattern"
     elif plan.limits.refuted_by is None:
@@ -93,7 +108,7 @@ def _is_listed(plan: Plan, step: KeepStep) -> bool:
     return all(step != constraint.clause for constraint in plan.constraints)
 
 
-def _treatment(plan: Plan, step: KeepStep) -> str:
+def _treatment(plan: Plan, step: KeepStep, back_end: BackEnd) -> str:
     cuts = (
         not plan.limits.capped and plan.extremal != "locally_maximal" and COVER in plan.limits.sizes
     )
@@ -102,7 +117,8 @@ def _treatment(plan: Plan, step: KeepStep) -> str:
         return f"in the search: each pattern is tested by its extensions{skips}"
     if isinstance(step, Best | Skyline):
         if plan.ranking and plan.ranking.step is step:
-            return "in the search: the best patterns so far cut each subtree that cannot match them"
+            natively = "the best patterns so far cut each subtree that cannot match them"
+            return back_end.ranking_use or f"in the search: {natively}"
         return "after the steps before it, holding only the best so far"
     if not isinstance(step, Extremal):
         return "after the steps before it"

@@ -1,6 +1,6 @@
 """What the search does, and what is left for afterwards."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,8 +8,8 @@ from cpmine.jit import Array
 from cpmine.languages.space import Space
 from cpmine.planning import program, tallies
 from cpmine.planning.classes import ConstraintClass
-from cpmine.planning.compiler import interval_of
-from cpmine.planning.limits import Limits, raise_floor
+from cpmine.planning.compiler import Compiler, interval_of
+from cpmine.planning.limits import Limits, bound, raise_floor
 from cpmine.planning.program import Program
 from cpmine.query.expressions import Claim, Constant, Expression, Operation, Primitive
 from cpmine.query.model import Best, Clause, KeepStep, Query, Skyline
@@ -28,12 +28,14 @@ class Constraint:
     """Every pattern within the limits meets it, so the search need not check it."""
     is_late: bool = False
     """It follows a step of `keep`, so it has no say in what a solution is."""
+    is_proved: bool = False
+    """A solver has proved its claim on this data."""
 
     @property
     def claim(self) -> Claim | None:
         match self.expression:
             case Operation("claim", (_, Constant(Claim() as claim))):
-                return claim
+                return replace(claim, trusted=True, is_theorem=True) if self.is_proved else claim
         return None
 
 
@@ -69,6 +71,7 @@ class Driver:
 class Plan:
     query: Query
     space: Space
+    compiler: Compiler
     limits: Limits
     program: Program
     constraints: list[Constraint]
@@ -93,6 +96,14 @@ class Plan:
         return bool(len(self.program.delays) or is_last.any())
 
     @property
+    def most_members(self) -> int:
+        most, table = (
+            self.limits.sizes[self.query.language.member_set or ""][1],
+            self.driver.least_edges,
+        )
+        return most if table is None else min(most, len(table) - 2)
+
+    @property
     def plug_ins(self) -> dict[int, Primitive]:
         return {register: each for register, each in self.primitives.items() if each.info.function}
 
@@ -111,3 +122,8 @@ def floor_under_bar(plan: Plan, bar: Number) -> int:
     barred = barred._replace(checks=np.concatenate([barred.checks, bar_check]))
     barred.registers[plan.ranking.bar] = interval_of(bar)
     return raise_floor(barred, plan.limits).floor
+
+
+def highest_possible(plan: Plan) -> float:
+    """No pattern within the limits is higher on the first measure of the ranking."""
+    return float(bound(plan.program.for_one_thread(), plan.limits)["high"][plan.program.axes[0]])

@@ -1,5 +1,6 @@
 """Deciding on a plan."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -21,15 +22,23 @@ from cpmine.query.expressions import Expression, Listing, Primitive, apply, conj
 from cpmine.query.model import Best, Clause, Extremal, KeepStep, Query, Skyline
 
 
-def make_plan(query: Query, space: Space, push: bool = True) -> Plan:
-    """Without `push`, only the support floor is derived, and all else filters."""
+def make_plan(
+    query: Query, space: Space, push: bool = True, proved: Collection[Expression] = ()
+) -> Plan:
+    """Without `push`, only the support floor is derived, and all else filters.
+
+    `proved` are the constraints whose claims hold on this data.
+    """
     planner = _Planner(query, space)
     compiler, steps = planner.compiler, list(query.keep)
     solutions = planner.constraints([*query.where, *_take_filters(steps)])
     limits = shave(compiler, [each.register for each in solutions], only_floor=not push)
     ranges = planner.ranges(limits)
-    constraints = [replace(each, implied=ranges[each.register]["low"] == 1) for each in solutions]
-    driver = choose_driver(compiler, planner.rows, constraints if push else [], limits)
+    constraints = [
+        replace(c, implied=ranges[c.register]["low"] == 1, is_proved=c.expression in proved)
+        for c in solutions
+    ]
+    driver = choose_driver(compiler, constraints if push else [], limits)
 
     extremal = None
     if push and steps and isinstance(steps[0], Extremal):
@@ -54,6 +63,7 @@ def make_plan(query: Query, space: Space, push: bool = True) -> Plan:
     return Plan(
         query,
         space,
+        compiler,
         limits,
         bounds,
         constraints,

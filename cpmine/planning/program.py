@@ -32,9 +32,9 @@ from cpmine.planning.intervals import assign, assign_undefined, is_empty
 
 # An operation with one operand has it as both `left` and `right`.
 INSTRUCTION = record(operation="i4", result="i4", left="i4", right="i4", test="i4")
-# A constraint, with how many patterns met it, met it and all before it, and were not grown.
+# A constraint, with how many patterns met it, and how many were not grown because of it.
 # One that is `final` fails for all that grows from a pattern for which it fails.
-CHECK = record(register="i8", met="i8", met_so_far="i8", pruned="i8", final="?")
+CHECK = record(register="i8", met="i8", pruned="i8", final="?")
 # `prefix(x)`: `target` gets the value that `source` had one element earlier in the order. If it
 # `accumulates`, the source is a condition that includes the target.
 DELAY = record(source="i8", target="i8", accumulates="?")
@@ -137,7 +137,6 @@ def judge_pattern(program: Program) -> int:
         truth = program.registers[check.register]
         verdict = min(verdict, int(truth.low + truth.high))
         check.met += truth.high > 0
-        check.met_so_far += verdict != FALSE
     return verdict
 
 

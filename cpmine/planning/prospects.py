@@ -26,11 +26,11 @@ def check_prospects(plan: Plan, will_be_stopped: bool) -> None:
     choices = min(
         int(limits.allowed[member_set].sum()), plan.space.domains[member_set].most(limits.floor)
     )
-    if classes - {"monotone", "unclassified"} or _count(choices, most) < _TOO_MANY:
+    if classes - {"monotone", "unclassified"} or count_sets(choices, most) < _TOO_MANY:
         return
     if isinstance(plan.space, TransactionSpace) and limits.floor > 1:
         choices = plan.space.size_of_a_frequent_set(limits.floor, limits.allowed[member_set])
-    if (count := _count(choices, most)) < _TOO_MANY or (idle and limits.capped):
+    if (count := count_sets(choices, most)) < _TOO_MANY or (idle and limits.capped):
         return
     helper = (
         f"support >= {max(10, 2 * limits.floor)}"
@@ -47,5 +47,5 @@ def check_prospects(plan: Plan, will_be_stopped: bool) -> None:
     _log.warning("%s: warning: %s", place, cause)
 
 
-def _count(elements: int, most: int) -> int:
+def count_sets(elements: int, most: int) -> int:
     return sum(math.comb(elements, size) for size in range(1, min(most, 64) + 1))

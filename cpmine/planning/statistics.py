@@ -1,6 +1,8 @@
-"""What a search did, for progress, summaries and the diagnosis of an empty result."""
+"""What a search did, for summaries and `--stats`."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -10,7 +12,9 @@ class Statistics:
     redundant: int
     """Patterns that were not grown because nothing below them is closed."""
     met: list[int]
-    """This and the next two have one entry for each checked constraint of the plan."""
-    met_so_far: list[int]
-    """Patterns that met the constraint and all those before it."""
+    """This and the next have one entry for each checked constraint of the plan."""
     pruned: list[int]
+    solver: Mapping[str, int] = field(default_factory=dict)
+    """A solver's own counters, such as its conflicts."""
+    bound: float = math.inf
+    """No pattern that is yet to be found ranks above both this and the best so far."""

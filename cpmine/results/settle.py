@@ -1,7 +1,6 @@
 """Exact answers where floating point could not give them."""
 
 import math
-from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 
@@ -10,7 +9,7 @@ import numpy as np
 from cpmine.languages.space import PatternRows
 from cpmine.patterns.batch import MOST_RESOLUTION, Batch
 from cpmine.planning.intervals import EPSILON
-from cpmine.planning.plan import Constraint, Plan
+from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Expression
 from cpmine.query.values import Approximate, Number, as_float, as_number, as_truth, without_noise
 
@@ -18,7 +17,6 @@ from cpmine.query.values import Approximate, Number, as_float, as_number, as_tru
 class Settler:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self.rejections: Counter[Constraint] = Counter()
 
     def settle(self, batch: Batch, should_stop: Callable[[], bool]) -> Batch:
         """Decide each unsure pattern. After `should_stop`, those still undecided are left out."""
@@ -31,10 +29,8 @@ class Settler:
 
     def _settle_row(self, batch: Batch, row: int) -> bool:
         pattern = self._subject(batch, row)
-        for constraint in self._plan.checked:
-            if not as_truth(pattern.value(constraint.expression)):
-                self.rejections[constraint] += 1
-                return False
+        if not all(as_truth(pattern.value(each.expression)) for each in self._plan.checked):
+            return False
         for column, expression in enumerate(self._plan.measures.values()):
             exact = as_number(pattern.value(expression))
             value = as_float(exact)

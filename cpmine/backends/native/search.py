@@ -61,7 +61,7 @@ class NativeSearch(ABC, Generic[Task]):
 
     def statistics(self) -> Statistics:
         checks = np.array([worker.program.checks for worker in self._workers])
-        counts = (checks[name].sum(axis=0).tolist() for name in ("met", "met_so_far", "pruned"))
+        counts = (checks[name].sum(axis=0).tolist() for name in ("met", "pruned"))
         return Statistics(self.visited, self._total("redundant"), *counts)
 
     def _total(self, counter: str) -> int:

@@ -184,7 +184,7 @@ def list_candidates(
     control, rules, candidates = state.control[0], state.rules[0], state.candidates
     if not has_room(state, level.first_candidate + end - first):
         return False
-    if first < end or rules.jumps:
+    if first < end or rules.jumps or (rules.counts and level.support == NONE):
         ensure_cover(index, state, level)
     if rules.counts and (first < end or rules.jumps):
         mark_inherited(state, first, end)

@@ -8,9 +8,9 @@ from cpmine.backends.native.sets import bounds
 from cpmine.backends.native.sets.state import State
 from cpmine.errors import QueryError
 from cpmine.jit import Array
-from cpmine.languages.space import PatternRows
+from cpmine.languages.space import PatternRows, short_text
 from cpmine.languages.vocabulary import Trend
-from cpmine.patterns.ragged import Ragged, strings
+from cpmine.planning.counterexamples import refuse_counterexample
 from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Primitive
 from cpmine.query.values import as_float, as_number, as_truth
@@ -27,7 +27,8 @@ class Answerer:
             pattern = PatternRows(self._plan.space, code)
             return float(as_truth(pattern.value(self._checked[number].expression)))
         if question == bounds.CLAIM_FAILS:
-            return self._refute_claim(number, code)
+            refuse_counterexample(self._plan.space, self._checked[number], code)
+            return 0.0
         primitive = self._plan.primitives[int(state.plug_ins["register"][number])]
         if question == bounds.VALUE_OF_MEMBERS:
             return self._value(primitive, code)
@@ -52,23 +53,6 @@ class Answerer:
         if change and (change > 0) != (primitive.info.trend == Trend.RISES):
             direction = (primitive.info.trend.name or "").lower()
             cause = f"the plug-in {primitive.name} is declared as `{direction}`, but it goes the "
-            raise QueryError(f"{cause}other way as {self._text(code)} grows.", primitive.place)
+            pattern = short_text(self._plan.space, code)
+            raise QueryError(f"{cause}other way as {pattern} grows.", primitive.place)
         return value
-
-    def _refute_claim(self, check: int, code: Array) -> float:
-        constraint = self._checked[check]
-        sets = (code, *(np.delete(code, position) for position in range(len(code))))
-        holds = [
-            as_truth(PatternRows(self._plan.space, s).value(constraint.expression)) for s in sets
-        ]
-        if holds[0] and not any(holds[1:]):
-            assert constraint.claim is not None
-            raise QueryError(
-                f"{constraint.claim.name} is not loose anti-monotone: {self._text(code)} meets it, "
-                "but no set with one element less does. Remove its `property`.",
-                constraint.clause.place,
-            )
-        return 0.0
-
-    def _text(self, code: Array) -> str:
-        return strings(self._plan.space.text(Ragged.of_lengths([len(code)], code)))[0][:400]

@@ -1,68 +1,28 @@
-"""A whole search over sets: its rules, its data and its first task."""
+"""A whole search over sets: its workers and its first task."""
 
 import os
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from cpmine.backends.native.search import NativeSearch
-from cpmine.backends.native.sets import network, peeling, state, transactions
-from cpmine.backends.native.sets.row_sets import index_items
-from cpmine.backends.native.sets.worker import Children, Room, Setting, SetWorker
+from cpmine.backends.native.sets import state
+from cpmine.backends.native.sets.setting import setting_of
+from cpmine.backends.native.sets.worker import Children, Room, SetWorker
 from cpmine.data.item_lines import read_item_lines
-from cpmine.jit import Array
 from cpmine.languages.sets.network_space import NetworkSpace
-from cpmine.languages.sets.space import SetSpace
-from cpmine.languages.sets.transaction_space import TransactionSpace
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Text, strings
-from cpmine.planning.classes import SORTED
 from cpmine.planning.drivers import tabulate_least_edges
 from cpmine.planning.plan import Plan
-from cpmine.planning.program import FOR_CHECKS
-from cpmine.query.expressions import Listing
-from cpmine.query.model import Extremal
-
-_KEEP = {
-    None: state.KEEP_ALL,
-    "closed": state.KEEP_CLOSED,
-    "maximal": state.KEEP_MAXIMAL,
-    "locally_maximal": state.KEEP_LOCALLY_MAXIMAL,
-}
 
 
 class SetSearch(NativeSearch[Children]):
     def __init__(self, plan: Plan, jobs: int) -> None:
-        space, rules = plan.space, _rules(plan)
-        assert isinstance(space, SetSpace)
-        elements = np.zeros(space.member_domain.table.length, state.ELEMENT)
-        elements["allowed_sides"] = _allowed_sides(plan)
-        data: list[Any]
-        if isinstance(space, TransactionSpace):
-            supports, row_count = space.data.supports, len(space.data.ids)
-            elements["allowed_sides"] *= supports >= plan.limits.floor
-            table = index_items(space.data.baskets, supports, elements["allowed_sides"] > 0)
-            row_cost = transactions.row_cost(table)
-            columns = transactions.index_columns(plan, space, table.width)
-            data = [transactions.for_one_thread(table, columns) for _ in range(jobs)]
-            elements["order"] = len(elements) - table.items["rank"]
-            every_row = transactions.as_bitset(np.ones(row_count, bool), table.width)
-        else:
-            assert isinstance(space, NetworkSpace)
-            least, every_row, row_count = plan.driver.least_edges, np.zeros(0, np.int64), 0
-            row_cost = 0.0
-            needed = every_row if least is None else peeling.needed_edges(least, space.degeneracy)
-            data = [network.for_one_thread(plan, space, needed) for _ in range(jobs)]
-            elements["order"] = np.argsort(np.argsort(space.data.neighbours.lengths, kind="stable"))
-            supports = np.zeros(len(elements), int)
-        if plan.driver.ranks is not None:
-            elements["order"] = plan.driver.ranks
-        self._roots: Array = _roots(elements, supports)
-        self._side_bits: int = int(rules["side_bits"][0])
-        setting = Setting(rules, elements, _claims_to_verify(plan), every_row, row_count, row_cost)
-        workers = [SetWorker(plan, each, setting, Room()) for each in data]
-        super().__init__(plan, workers, int(supports.max(initial=0)))
+        setting = setting_of(plan)
+        self._roots, self._side_bits = setting.roots, int(setting.rules["side_bits"][0])
+        workers = [SetWorker(plan, setting, Room()) for _ in range(jobs)]
+        super().__init__(plan, workers, int(self._roots["support"].max(initial=0)))
 
     def first_tasks(self, floor: int) -> list[Children]:
         roots, nothing = self._roots[self._roots["support"] >= floor], np.zeros(0, np.int64)
@@ -75,87 +35,3 @@ class SetSearch(NativeSearch[Children]):
             tabulate_least_edges(self._plan.program.for_one_thread(), 0, 0, state.NONE)
         else:
             read_item_lines(Path(os.devnull))
-
-
-def _roots(elements: Array, supports: Array) -> Array:
-    allowed = np.flatnonzero(elements["allowed_sides"])
-    roots = np.zeros(len(allowed), state.CANDIDATE)
-    roots["element"] = allowed[np.argsort(elements["order"][allowed])]
-    roots["support"] = supports[roots["element"]]
-    return roots
-
-
-def _allowed_sides(plan: Plan) -> Array:
-    allowed = plan.limits.allowed
-    members = allowed[plan.query.language.member_set or ""] & (plan.limits.refuted_by is None)
-    if "head" not in allowed:
-        return members * state.IN_BODY
-    return members * (allowed["body"] * state.IN_BODY | allowed["head"] * state.IN_HEAD)
-
-
-def _claims_to_verify(plan: Plan) -> Array:
-    """A claim that is not trusted is tested on every solution."""
-    usable = not plan.reads_order and "head" not in plan.limits.sizes
-    checked = enumerate(plan.checked if usable else [])
-    return np.array([number for number, c in checked if c.claim and not c.claim.trusted], np.int64)
-
-
-def _rules(plan: Plan) -> Array:
-    limits, driver, checked, rules = (
-        plan.limits,
-        plan.driver,
-        plan.checked,
-        np.zeros(1, state.RULES),
-    )
-    most = limits.sizes[plan.query.language.member_set or ""][1]
-    if driver.least_edges is not None:
-        most = min(most, len(driver.least_edges) - 2)
-    rules["most_members"], rules["side_bits"] = most, "head" in limits.sizes
-    rules["most_body"], rules["most_head"] = (
-        limits.sizes.get(s, (0, most))[1] for s in ("body", "head")
-    )
-    rules["solution_floor"], rules["keep"] = limits.floor, _KEEP[plan.extremal]
-    rules["solution_checks"] = sum(not each.is_late for each in checked)
-    rules["loose_check"] = (
-        checked.index(driver.constraint) if driver.is_loose and driver.constraint else state.NONE
-    )
-    rules["peels"], rules["fixed_order"] = driver.least_edges is not None, driver.ranks is not None
-    has_cover = "cover" in limits.sizes
-    in_any_order = not plan.reads_order and not driver.is_loose
-    # Under a cap, a pattern is closed merely because it may not grow.
-    rules["jumps"] = (
-        has_cover and plan.extremal in ("closed", "maximal") and in_any_order and not limits.capped
-    )
-    favours_support = plan.ranking is not None and plan.ranking.favours_support
-    rules["counts"] = has_cover and (
-        limits.floor > 0 or favours_support or plan.extremal is not None
-    )
-    bounded = [each for each in checked if each.kind.name != "unclassified" and plan.pushed]
-    if rules["peels"]:
-        # The table of edges already does what bounds on the sizes alone could.
-        bounded = bounded if len(plan.program.tallies) or plan.plug_ins else []
-    if driver.cliques_grow:
-        bounded = [each for each in bounded if each.is_late or each.kind.name == "monotone"]
-    rules["prunes"] = bool(bounded or plan.ranking)
-    forbids = any(each.kind.name not in ("monotone", SORTED) for each in bounded)
-    rules["propagates"] = (
-        (forbids or plan.ranking is not None) and not rules["peels"][0] and in_any_order
-    )
-    rules["reports_covers"] = any(each.expression == Listing("cover") for each in plan.query.show)
-    steps = {step.name for step in plan.afterwards if isinstance(step, Extremal)}
-    rules["hashes_covers"] = bool(steps & {"closed", "generators"})
-    rules["reads_cover_rows"] = has_cover and _reads_cover_rows(plan)
-    names_rows = rules["reads_cover_rows"] | rules["reports_covers"] | rules["hashes_covers"]
-    reads_entries = dict(zip(limits.sizes, plan.program.wanted, strict=False)).get("entries")
-    rules["projects"] = not (names_rows[0] or reads_entries or (plan.extremal and not limits.floor))
-    return rules
-
-
-def _reads_cover_rows(plan: Plan) -> bool:
-    """Tallies do. So does a lower bound on support, which pays when rare patterns are wanted."""
-    cover = list(plan.limits.sizes).index("cover")
-    wants_rare = any(each.kind.name == "monotone" for each in plan.checked)
-    wants_rare |= plan.ranking is not None and not plan.ranking.favours_support
-    return cover in plan.program.tallies["set"] or bool(
-        wants_rare and plan.program.wanted[cover] & FOR_CHECKS
-    )

@@ -169,6 +169,22 @@ def pop(data: Any, state: State) -> None:
 
 
 @inlined
+def empty_level(state: State) -> int:
+    """The last level describes the empty set, for covers that must be built from nothing."""
+    return len(state.levels) - 1
+
+
+@inlined
+def may_join(state: State, element: int, side: int) -> bool:
+    control, rules = state.control[0], state.rules[0]
+    if side == IN_HEAD:
+        fits = control.head_size < rules.most_head
+    else:
+        fits = control.size - control.head_size < rules.most_body
+    return bool(fits and state.elements[element].allowed_sides & side)
+
+
+@inlined
 def start_level(state: State, depth: int, base: int) -> Record:
     """A level for the present members, whose cover will follow from that of level `base`."""
     above, level = state.levels[depth - 1], state.levels[depth]

@@ -7,14 +7,15 @@ from cpmine.backends.native.output import Output, commit_row, draft_row, is_full
 from cpmine.backends.native.sets.bounds import CHECK_HOLDS, CLAIM_FAILS, ask, bound, open_candidates
 from cpmine.backends.native.sets.state import (
     IN_BODY,
-    IN_HEAD,
     KEEP_ALL,
     KEEP_CLOSED,
     KEEP_LOCALLY_MAXIMAL,
     NONE,
     State,
     describe,
+    empty_level,
     list_extensions,
+    may_join,
     narrow,
     pop,
     push,
@@ -32,12 +33,6 @@ from cpmine.planning.program import (
     may_be_kept,
     may_hold,
 )
-
-
-@inlined
-def _empty_level(state: State) -> int:
-    """The last level describes the empty set, for covers that must be built from nothing."""
-    return len(state.levels) - 1
 
 
 @inlined
@@ -59,7 +54,7 @@ def _holds_without_one(data: Any, state: State, program: Program, check: int, af
             side = int64(state.elements[element].side)
             members[position], members[last] = members[last], element
             pop(data, state)
-            level = start_level(state, control.depth + 1, _empty_level(state))
+            level = start_level(state, control.depth + 1, empty_level(state))
             bound(data, state, program, level, int64(FOR_CLAIMS), boolean(False))
             holds = _holds(state, program, check)
             push(data, state, element, side)
@@ -110,16 +105,6 @@ def _is_dominated(data: Any, state: State, program: Program, level: Record) -> b
 
 
 @inlined
-def _may_join(state: State, element: int, side: int) -> bool:
-    control, rules = state.control[0], state.rules[0]
-    if side == IN_HEAD:
-        fits = control.head_size < rules.most_head
-    else:
-        fits = control.size - control.head_size < rules.most_body
-    return bool(fits and state.elements[element].allowed_sides & side)
-
-
-@inlined
 def _enter(data: Any, state: State, depth: int, candidate: Record, side: int) -> Record:
     push(data, state, int64(candidate.element), side)
     level = start_level(state, depth, depth - 1)
@@ -143,7 +128,7 @@ def _propagate(data: Any, state: State, program: Program, level: Record) -> None
     for slot in range(level.first_candidate, level.end_candidate):
         possible = False
         for side in range(IN_BODY, IN_BODY + 1 + state.rules[0].side_bits):
-            if not possible and _may_join(state, int64(candidates[slot].element), side):
+            if not possible and may_join(state, int64(candidates[slot].element), side):
                 child = _enter(data, state, control.depth + 1, candidates[slot], side)
                 possible = _range_may_hold(data, state, program, child)
                 pop(data, state)
@@ -176,7 +161,7 @@ def _reach_next_child(data: Any, state: State) -> bool:
             continue
         candidate = state.candidates[level.next_child >> side_bits]
         side = IN_BODY + (level.next_child & side_bits)
-        if candidate.support >= control.floor and _may_join(state, int64(candidate.element), side):
+        if candidate.support >= control.floor and may_join(state, int64(candidate.element), side):
             control.depth += 1
             _enter(data, state, control.depth, candidate, side)
             return True
@@ -193,7 +178,7 @@ def _start_task(data: Any, state: State, program: Program, members: Array, sides
         if count:
             push(data, state, members[count - 1], sides[count - 1])
         if len(program.delays):
-            level = start_level(state, int64(1), _empty_level(state))
+            level = start_level(state, int64(1), empty_level(state))
             bound(data, state, program, level, int64(FOR_OUTPUTS | FOR_CHECKS), boolean(False))
 
 

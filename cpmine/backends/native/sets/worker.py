@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,9 +11,10 @@ import numpy as np
 from cpmine.backends.native.control import RUNNING
 from cpmine.backends.native.sets import state, walk
 from cpmine.backends.native.sets.questions import Answerer
+from cpmine.backends.native.sets.setting import Setting
 from cpmine.backends.native.sets.state import NONE, State
 from cpmine.backends.native.worker import Worker, longer
-from cpmine.jit import Array
+from cpmine.jit import Array, with_arguments
 from cpmine.planning.plan import Plan
 
 _CALL_BACK = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64)
@@ -39,23 +41,10 @@ class Room:
     patterns: int = 1 << 14
 
 
-@dataclass(frozen=True)
-class Setting:
-    """What all the workers of a search start from."""
-
-    rules: Array
-    elements: Array
-    claims: Array
-    every_row: Array
-    """The bitset of all transactions, and how many those are."""
-    row_count: int
-    row_cost: float
-
-
 class SetWorker(Worker[Children]):
-    def __init__(self, plan: Plan, data: Any, setting: Setting, room: Room) -> None:
+    def __init__(self, plan: Plan, setting: Setting, room: Room) -> None:
         super().__init__(plan)
-        self._data, self._setting, self._room = data, setting, room
+        self._data, self._setting, self._room = setting.new_data(), setting, room
         self._failure: BaseException | None = None
         self._answer = _CALL_BACK(self._ask)
         most = int(setting.rules["most_members"][0]) + 2
@@ -77,7 +66,7 @@ class SetWorker(Worker[Children]):
             **self._pools(0),
         )
         self._state.rules["ask"] = ctypes.cast(self._answer, ctypes.c_void_p).value
-        self._answerer = Answerer(plan)
+        self._answerer, self._advance = Answerer(plan), self.calling(walk.advance)
         nothing = np.zeros(0, np.int64)
         self._task, self._fresh = (
             Children(nothing, nothing, self._state.candidates[:0], 0, 0),
@@ -88,7 +77,7 @@ class SetWorker(Worker[Children]):
         self._task, self._fresh = task, True
         count, width = len(task.candidates), len(self._setting.every_row)
         if count >= len(self._state.candidates):
-            self._state = self._state._replace(**self._pools(count))
+            self._renew_pools(count)
         arrays, levels = self._state, self._state.levels
         arrays.candidates[:count] = task.candidates
         arrays.candidates["cover_length"][:count] = NONE
@@ -111,11 +100,14 @@ class SetWorker(Worker[Children]):
 
     def run_kernel(self) -> bool:
         task, fresh, self._fresh = self._task, self._fresh, False
-        arguments = self._data, self._state, self.program, self.output
-        done = walk.advance(*arguments, task.members, task.sides, fresh)
+        done: bool = self._advance(task.members, task.sides, fresh)
+        self.raise_failure()
+        return done
+
+    def raise_failure(self) -> None:
+        """Raise what went wrong in Python while a kernel was running."""
         if self._failure:
             raise self._failure
-        return done
 
     def position(self) -> tuple[int, ...]:
         return self._position_of(depth := int(self.control["depth"][0]), self._progress(depth)[0])
@@ -136,8 +128,16 @@ class SetWorker(Worker[Children]):
         left = [self._children(depth, first, end) for depth, (first, end) in spans if first < end]
         name = "words" if status == state.WORDS_FULL else "candidates"
         self._room = replace(self._room, **{name: longer(len(getattr(self._state, name)))})
-        self._state = self._state._replace(**self._pools(0))
+        self._renew_pools(0)
         return left
+
+    def _renew_pools(self, candidates: int) -> None:
+        self._state = self._state._replace(**self._pools(candidates))
+        self._advance = self.calling(walk.advance)
+
+    def calling(self, kernel: Callable[..., Any], *others: Any) -> Callable[..., Any]:
+        """A kernel on the present arrays of this worker."""
+        return with_arguments(kernel, self._data, self._state, self.program, self.output, *others)
 
     def _pools(self, candidates: int) -> dict[str, Array]:
         words = self._room.words + 2 * len(self._setting.every_row)

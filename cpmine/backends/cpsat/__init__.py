@@ -1,0 +1,1 @@
+"""Queries over sets as integer models for OR-Tools CP-SAT."""

@@ -1,0 +1,60 @@
+"""Proving or refuting that a condition is loose anti-monotone on some data."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from cpmine.backends.cpsat.compiler import ExpressionCompiler
+from cpmine.backends.cpsat.encodings import Encoded
+from cpmine.backends.cpsat.linear import ZERO, Linear
+from cpmine.backends.cpsat.model import Model
+from cpmine.backends.cpsat.solver import Solver
+from cpmine.backends.gates import TRUE, Literal
+from cpmine.errors import TooLargeError
+from cpmine.jit import Array
+from cpmine.planning.plan import Plan
+from cpmine.query.expressions import Expression
+
+# About what can be built in a third of the time.
+_TERMS_PER_SECOND = 100_000
+
+
+def seek_counterexample(
+    plan: Plan, condition: Expression, seconds: float, examine: Callable[[Array], None]
+) -> str | None:
+    """Look for a set that meets the condition while none with one element less does.
+
+    `examine` gets the code of each suspect. Return None if it is proved that there are no more,
+    or else why that is not known.
+    """
+    deadline, name = time.monotonic() + seconds, plan.query.language.member_set or ""
+    model = Model(min(seconds * _TERMS_PER_SECOND, Model().most_terms))
+    count = plan.space.domains[name].table.length
+    try:
+        model.spend(count * count)
+        members = {row: model.variable() for row in range(count)}
+        whole = ExpressionCompiler(
+            Encoded.of(model, plan.space, {name: members}), plan.compiler.rows
+        )
+        model.require(model.is_positive(Linear.count(*members.values()) - 1))
+        model.require(whole.truth(condition).possible)
+        for row, has in members.items():
+            smaller = whole.of_part({other: TRUE for other in members if other != row})
+            model.require(~has, ~smaller.truth(condition).sure)
+    except TooLargeError:
+        return "the model for a proof is too large"
+    solver = Solver(model, range(1, count + 1))
+    suspects: list[tuple[int, ...]] = []
+    cleared: list[list[Literal]] = []
+    while (left := deadline - time.monotonic()) > 0:
+        finished = solver.maximise(
+            ZERO, cleared, lambda s: suspects.append(s.choices()), None, left
+        )
+        if finished and not suspects:
+            return None
+        while suspects:
+            examine(np.array(suspect := suspects.pop(), np.int64))
+            cleared.append(solver.other_than(suspect))
+    left_out = f", and the model cannot hold {whole.left_out[0]}" if whole.left_out else ""
+    return f"{seconds:g} s were not enough{left_out}"

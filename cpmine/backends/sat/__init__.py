@@ -1,0 +1,1 @@
+"""Queries over sets on the SAT solver CaDiCaL, with propagators."""

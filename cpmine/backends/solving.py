@@ -1,0 +1,105 @@
+"""What the solver back ends share: a solver proposes sets, in a thread that can be stopped."""
+
+import queue
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
+
+from cpmine.backends.native.sets.inspector import Inspector
+from cpmine.backends.native.sets.setting import Setting
+from cpmine.errors import CpmineError, QueryError, SolverError
+from cpmine.jit import Array
+from cpmine.patterns.batch import Batch
+from cpmine.planning.plan import Plan
+from cpmine.planning.statistics import Statistics
+from cpmine.query.values import Number
+
+_TICK_SECONDS = 0.05
+
+
+class SolverSearch(ABC):
+    """The solver waits while its patterns are consumed, so the result never depends on timing."""
+
+    def __init__(self, plan: Plan, setting: Setting) -> None:
+        self.plan, self.inspector = plan, Inspector(plan, setting)
+        self.visited = 0
+        self.is_stopped = False
+        self._failure: BaseException | None = None
+        self._handed: queue.Queue[Batch | None] = queue.Queue()
+        self._next_hand_over = 0.0
+
+    @abstractmethod
+    def solve(self) -> None:
+        """Propose each set that may matter, once. This runs in the solver's thread."""
+
+    def stop(self) -> None:
+        """For any thread, and safe to repeat."""
+        self.is_stopped = True
+
+    def fail(self, failure: BaseException) -> None:
+        """For callbacks, since an exception that enters a solver can crash the process."""
+        self._failure = self._failure or failure
+        self.stop()
+
+    def propose(self, choices: Sequence[int]) -> None:
+        self.visited += 1
+        self.inspector.inspect(choices)
+        is_due = self.plan.ranking or time.monotonic() > self._next_hand_over
+        if is_due or self.inspector.is_full:
+            self._flush()
+
+    def hand_over(self, batch: Batch) -> None:
+        self._handed.put(replace(batch, position=(self.visited,)))
+        self._handed.join()
+        self._next_hand_over = time.monotonic() + _TICK_SECONDS
+
+    def batches(self, should_stop: Callable[[], bool]) -> Generator[Batch]:
+        thread = threading.Thread(target=self._work)
+        thread.start()
+        try:
+            while thread.is_alive():
+                if should_stop():
+                    self.stop()
+                try:
+                    batch = self._handed.get(timeout=_TICK_SECONDS)
+                except queue.Empty:
+                    continue
+                if batch is None:
+                    break
+                yield batch
+                self._handed.task_done()
+        finally:
+            while thread.is_alive():
+                self.stop()
+                if self._handed.unfinished_tasks:
+                    self._handed.task_done()
+                thread.join(_TICK_SECONDS / 10)
+        if isinstance(failure := self._failure, QueryError):
+            raise failure
+        if failure:
+            cause = str(failure) if isinstance(failure, CpmineError) else repr(failure)
+            raise SolverError(cause) from failure
+
+    def raise_bar(self, bar: Number, code: Array | None) -> None:  # noqa: B027
+        """Of no use to a solver that keeps its own account of the best patterns."""
+
+    def raise_front(self, points: Array) -> None:  # noqa: B027
+        """As `raise_bar`."""
+
+    def statistics(self) -> Statistics:
+        checks = self.inspector.program.checks
+        return Statistics(self.visited, 0, checks["met"].tolist(), checks["pruned"].tolist())
+
+    def _flush(self) -> None:
+        if batch := self.inspector.take_batch():
+            self.hand_over(batch)
+
+    def _work(self) -> None:
+        try:
+            self.solve()
+        except BaseException as failure:
+            self.fail(failure)
+        self._flush()
+        self._handed.put(None)
