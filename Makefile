@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo test long-test benchmark
+.PHONY: setup demo test long-test solver-test benchmark
 
 setup: $(READY)
 
@@ -22,7 +22,13 @@ test: $(READY)
 	$(BIN)/pytest -q
 
 long-test: $(READY)
-	CPMINE_TEST_SCALE=40 $(BIN)/pytest -q tests/test_random_queries.py
+	CPMINE_TEST_SCALE=40 $(BIN)/pytest -q tests/test_random_queries.py -k "not every_back_end"
+
+# 50,100 queries on each back end, a third for each language. `make -j3` runs those side by side.
+solver-test: solver-test-Itemset solver-test-Rule solver-test-VertexSet
+
+solver-test-%: $(READY)
+	CPMINE_TEST_SCALE=50 $(BIN)/pytest -q tests/test_random_queries.py -k "every_back_end and $*"
 
 # For example: make benchmark ARGS="--data FOLDER --gaston PATH"
 benchmark: $(READY)

@@ -7,10 +7,20 @@ from pathlib import Path
 
 import click
 
-from benchmarks import sets, subgraphs
+from benchmarks import back_ends, sets, subgraphs
 from benchmarks.measure import measure
 
-_PARTS = ("subgraphs", "pushing", "itemsets", "pseudo-cliques", "classes", "sift", "start-up")
+_PARTS = (
+    "subgraphs",
+    "pushing",
+    "itemsets",
+    "pseudo-cliques",
+    "classes",
+    "sift",
+    "back-ends",
+    "plain-model",
+    "start-up",
+)
 _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True)
 _SAMPLE_CASES = (("NCI_5K", 50), ("NCI_5K", 10))
 
@@ -23,6 +33,12 @@ _SAMPLE_CASES = (("NCI_5K", 50), ("NCI_5K", 10))
     help="A folder with graphs/, baskets/ and networks/. Default: the molecules in RDKit.",
 )
 @click.option("--case", "chosen", multiple=True, type=(str, int), metavar="NAME SUPPORT")
+@click.option(
+    "--queries",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    default=Path(__file__).parents[1] / "specs",
+    help="A folder of queries to run on each back end. Default: specs.",
+)
 @click.option("--gaston", type=_PROGRAM)
 @click.option("--lcm", type=_PROGRAM)
 @click.option("--fpce", type=_PROGRAM)
@@ -32,6 +48,7 @@ def main(
     parts: tuple[str, ...],
     data: Path | None,
     chosen: tuple[tuple[str, int], ...],
+    queries: Path,
     gaston: str | None,
     lcm: str | None,
     fpce: str | None,
@@ -58,6 +75,8 @@ def main(
             "pseudo-cliques": lambda: sets.compare_pseudo_cliques(others, fpce),
             "classes": lambda: sets.compare_classes(others),
             "sift": lambda: sets.time_sift(others),
+            "back-ends": lambda: back_ends.compare_back_ends(others, queries),
+            "plain-model": lambda: back_ends.compare_with_plain_model(others),
             "start-up": lambda: subgraphs.time_start_up(graphs),
         }
         for part in parts or _PARTS:
@@ -71,7 +90,8 @@ def _fill_compile_cache(bench: sets.SetBench) -> None:
         ("vertex_set", "one.txt", "a b\n"),
     ):
         (bench.scratch / name).write_text(text)
-        bench.cpmine({"data": name, "find": language})
+        for back_end in ("native",) if language == "subgraph" else ("native", "sat"):
+            bench.cpmine({"data": name, "find": language}, "--backend", back_end)
 
 
 main()

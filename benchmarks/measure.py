@@ -23,7 +23,9 @@ class Run:
         return float(self.printed.partition(f"  {name}: ")[2].split()[0])
 
 
-def measure(command: Sequence[str | Path], cores: int | None = None) -> Run:
+def measure(
+    command: Sequence[str | Path], cores: int | None = None, may_refuse: bool = False
+) -> Run:
     """With `cores`, the program is held to that many, so that it cannot write on another."""
 
     def pin() -> None:
@@ -38,7 +40,8 @@ def measure(command: Sequence[str | Path], cores: int | None = None) -> Run:
         process.returncode = os.waitstatus_to_exitcode(status)
         log.seek(0)
         printed = log.read()
-    if process.returncode and "PARTIAL" not in printed:
+    is_expected = "PARTIAL" in printed or (may_refuse and process.returncode == 2)
+    if process.returncode and not is_expected:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{printed[-2000:]}")
     return Run(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), printed)
 

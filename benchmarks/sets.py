@@ -37,7 +37,7 @@ class SetBench(Bench):
         return self.typical(command, cores)
 
 
-def _first_count(printed: str) -> int:
+def first_count(printed: str) -> int:
     return next(int(line) for line in printed.splitlines() if line.isdigit())
 
 
@@ -54,7 +54,7 @@ def compare_itemsets(bench: SetBench, lcm: str | None) -> None:
         ours, whole = bench.cpmine(query, "--count"), bench.cpmine(query, "-o", output)
         peer = [sys.executable, "-m", "benchmarks.pyfim_peer", kind[0], str(support), str(path)]
         pyfim = bench.typical(peer, 1)
-        times, counts = [pyfim.phase("search")], {_first_count(pyfim.printed)}
+        times, counts = [pyfim.phase("search")], {first_count(pyfim.printed)}
         cells: list[object] = ["", ""]
         if lcm:
             command = [
@@ -66,12 +66,10 @@ def compare_itemsets(bench: SetBench, lcm: str | None) -> None:
             ]
             run, reading = (bench.typical([*command, str(s)], 1) for s in (support, 10**9))
             times.append(run.seconds - reading.seconds)
-            counts.add(_first_count(run.printed))
+            counts.add(first_count(run.printed))
             cells = [times[-1], bench.typical([*command, str(support), output], 1).seconds]
         ratios.append(min(times) / ours.phase("search"))
-        verdict = (
-            "agree" if counts == {found := _first_count(ours.printed)} else f"DIFFER: {counts}"
-        )
+        verdict = "agree" if counts == {found := first_count(ours.printed)} else f"DIFFER: {counts}"
         row = [f"{kind}: {name}, {support}", f"{found:,}", cells[0], times[0], ours.phase("search")]
         print_row([*row, ratios[-1], cells[1], whole.seconds, round(whole.megabytes), verdict])
     if ratios:
@@ -139,8 +137,8 @@ def compare_classes(bench: SetBench) -> None:
         query = {"data": data, "find": "itemset", "where": ["support >= 1", constraint], "show": []}
         pushed = bench.cpmine(query, "--count", cores=1)
         flags = "--count", "--no-push", "--timeout", str(_PATIENCE_SECONDS)
-        filtered, found = bench.cpmine(query, *flags, cores=1), _first_count(pushed.printed)
-        verdict = "agree" if found == _first_count(filtered.printed) else "DIFFER"
+        filtered, found = bench.cpmine(query, *flags, cores=1), first_count(pushed.printed)
+        verdict = "agree" if found == first_count(filtered.printed) else "DIFFER"
         verdict = "filtering did not finish" if "PARTIAL" in filtered.printed else verdict
         times = pushed.phase("search"), filtered.phase("search")
         print_row([name, f"`{constraint}`", f"{found:,}", *times, times[1] / times[0], verdict])

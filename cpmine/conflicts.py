@@ -10,11 +10,11 @@ from cpmine.errors import CpmineError
 from cpmine.execution import Execution
 from cpmine.options import Options, Prepared
 from cpmine.planning.planner import make_plan
-from cpmine.query.expressions import number
-from cpmine.query.model import Best, Clause
+from cpmine.query.model import Clause
 from cpmine.results.summary import Summary
 
 _LEAST_SECONDS = 3.0
+_MOST_CITED = 12
 
 
 def summarise(execution: Execution) -> Summary:
@@ -30,18 +30,18 @@ def summarise(execution: Execution) -> Summary:
         return summary.remarking(f"Nothing that the earlier steps kept met {_cite([step])}.")
     if late and trials.has_solution(clauses, len(clauses) + 1) is not False:
         return summary.remarking(f"Nothing that the earlier steps kept met {_cite(late)}.")
-    needed, undecided = clauses, []
+    needed, undecided = clauses, False
     for position, clause in enumerate(reversed(clauses)):
         others = [each for each in needed if each != clause]
         if (verdict := trials.has_solution(others, len(clauses) - position)) is False:
             needed = others
         elif verdict is None:
-            undecided.append(clause)
+            undecided = True
     if not needed:
         return summary.remarking("The data holds no pattern.")
     remark = f"No pattern meets {_cite(needed)}."
     if undecided and len(needed) > 1:
-        remark += f" There was no time to tell whether {_cite(undecided)} must be in this list."
+        remark += " There was no time to show that each of these is needed for that."
     elif len(needed) > 1:
         remark += " Without any one of these, some pattern meets the others."
     return replace(summary.remarking(remark), conflict=tuple(each.text for each in needed))
@@ -67,14 +67,14 @@ class _Trials:
 
     def _prepare(self, where: list[Clause], seconds: float) -> Prepared:
         whole = self._execution.prepared
-        query, name = whole.plan.query, whole.back_end.name
-        # Asked for one best pattern, CP-SAT uses the linear bounds that prove there is none.
-        anything = Best(1, Clause("0", query.data.file.place, number(0)), False, False)
-        query = replace(query, where=tuple(where), keep=(anything,) * (name == "cpsat"), show=())
+        query = replace(whole.plan.query, where=tuple(where), keep=(), show=())
         plan = make_plan(query, whole.plan.space)
         options = Options(jobs=whole.options.jobs, timeout=seconds)
-        return Prepared(plan, options, choose_back_end(plan, name), {})
+        return Prepared(plan, options, choose_back_end(plan, whole.back_end.name), {})
 
 
 def _cite(clauses: Iterable[Clause]) -> str:
-    return " and ".join(f"`{clause.text}` ({clause.place})" for clause in dict.fromkeys(clauses))
+    cited = [f"`{clause.text}` ({clause.place})" for clause in dict.fromkeys(clauses)]
+    if len(cited) > _MOST_CITED:
+        cited[_MOST_CITED - 1 :] = [f"{len(cited) - _MOST_CITED + 1:,} other constraints"]
+    return " and ".join(cited)

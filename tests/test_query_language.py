@@ -1,6 +1,7 @@
 """What expressions, params and definitions mean."""
 
 import math
+import re
 
 import pytest
 
@@ -119,7 +120,7 @@ def test_unusable_cells_name_their_row(graphs, measure, words):
     ("where", "keep", "culprit"),
     [
         (["size >= 1", "support >= 3"], [], "`support >= 3`"),
-        (["support >= 2", "size >= 2"], [], "`size >= 2`"),
+        (["support >= 2", "size <= 9", "size >= 2"], [], "`support >= 2` and `size >= 2`"),
         (["size >= 1", "cycles >= 1"], [], "`cycles >= 1`"),
         (['contains("(0 N)-[x]-(1 C)")'], [], "`contains"),
         ([], ["minimal", "size == 2"], "`size == 2`"),
@@ -128,7 +129,7 @@ def test_unusable_cells_name_their_row(graphs, measure, words):
 def test_an_empty_result_names_the_constraint(graphs, where, keep, culprit):
     result = subgraphs(graphs, *where, keep=keep)
     assert (len(result), result.complete) == (0, True)
-    assert result.summary.remark.partition("`")[2].startswith(culprit[1:])
+    assert " and ".join(re.findall("`.*?`", result.summary.remark)).startswith(culprit)
 
 
 @pytest.mark.parametrize(

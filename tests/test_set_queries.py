@@ -54,11 +54,14 @@ def test_a_false_claim_stops_the_run(trust):
 
 
 @pytest.mark.parametrize("trust", [True, False])
-def test_a_claim_prunes_only_when_trusted(trust):
+def test_a_claim_prunes_only_when_trusted_or_proved(trust):
     define = {"common": {"is": "avg(i.support for i in items) >= 2", "trust": trust, **LOOSE}}
     query = {"find": "itemset", "define": define, "where": "common"}
-    assert ("drives the search" in cpmine.explain(query, BASKETS)) == trust
+    assert "drives the search" in (words := cpmine.explain(query, BASKETS))
+    assert ("a solver proved" in words) != trust
     assert ("trusted claim that common" in str(cpmine.mine(query, BASKETS).summary)) == trust
+    too_many_to_prove = [range(600), range(300)]
+    assert ("drives the search" in cpmine.explain(query, too_many_to_prove)) == trust
 
 
 def test_a_search_that_nothing_prunes_is_refused():

@@ -63,8 +63,10 @@ def _cpsat_if_linear(plan: Plan) -> BackEnd:
         formulation = Formulation(plan, _MOST_TERMS_UNASKED)
     except TooLargeError:
         return _native(plan, "because a model for CP-SAT would be too large")
-    if formulation.left_out or formulation.objective is None:
+    if formulation.left_out or not formulation.is_linear:
         return _native(plan, "because the query is not linear")
+    if formulation.objective is None and plan.limits.capped:
+        return _native(plan, "because it ranks small sets by a measure that is not linear")
     reason = "because it picks the best of very many sets, and linear bounds can prove that"
     return _cpsat(plan, reason, formulation)
 

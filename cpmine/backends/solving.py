@@ -98,8 +98,10 @@ class SolverSearch(ABC):
 
     def _work(self) -> None:
         try:
-            self.solve()
+            try:
+                self.solve()
+            finally:
+                self._flush()
         except BaseException as failure:
             self.fail(failure)
-        self._flush()
         self._handed.put(None)

@@ -18,7 +18,7 @@ class Optimum:
 
     def __str__(self) -> str:
         if self.best is None:
-            found = f"No pattern with a value of `{self.by}` was found"
+            found = f"No value of `{self.by}` was found"
         elif self.proved:
             return f"The best `{self.by}` is {self.best:.10g}, and that is proved."
         else:

@@ -37,6 +37,10 @@ class Formulation:
         return self.axes[0].numerator if len(self.axes) == 1 and self.axes[0].is_plain else None
 
     @property
+    def is_linear(self) -> bool:
+        return not self.model.has_products
+
+    @property
     def holds_extremal(self) -> bool:
         """Whether the model has the step such as `closed` that the plan leaves to the search."""
         has_cover = isinstance(self.pattern, EncodedItems)

@@ -28,6 +28,7 @@ class Model(Gates):
         self.ranges: list[tuple[int, int]] = []
         self.terms, self.most_terms = 0, most_terms
         self._proto: Any = self.cp.proto
+        self.has_products = False
         self.variable(1, 1)
 
     def variable(self, low: int = 0, high: int = 1) -> int:
@@ -115,7 +116,7 @@ class Model(Gates):
             ends = [a * b for a in self.ranges[first] for b in self.ranges[second]]
             low = max(0, min(ends)) if first == second else min(ends)
             self._gates[key] = output = self.variable(low, max(ends))
-            factors = [Linear({each: 1}) for each in (first, second)]
+            factors, self.has_products = [Linear({each: 1}) for each in (first, second)], True
             self._function("int_prod", output, factors)
         return Linear({self._gates[key]: 1}) * (left_factor * right_factor)
 

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from cpmine.backends.cpsat.compiler import ExpressionCompiler
 from cpmine.backends.cpsat.encodings import Encoded
 from cpmine.backends.cpsat.linear import ZERO, Linear
-from cpmine.backends.cpsat.model import Model
-from cpmine.backends.cpsat.solver import Solver
+from cpmine.backends.cpsat.model import MOST_TERMS, Model
+from cpmine.backends.cpsat.solver import Solution, Solver
 from cpmine.backends.gates import TRUE, Literal
 from cpmine.errors import TooLargeError
 from cpmine.jit import Array
@@ -29,7 +30,7 @@ def seek_counterexample(
     or else why that is not known.
     """
     deadline, name = time.monotonic() + seconds, plan.query.language.member_set or ""
-    model = Model(min(seconds * _TERMS_PER_SECOND, Model().most_terms))
+    model = Model(int(min(seconds * _TERMS_PER_SECOND, MOST_TERMS)))
     count = plan.space.domains[name].table.length
     try:
         model.spend(count * count)
@@ -47,10 +48,18 @@ def seek_counterexample(
     solver = Solver(model, range(1, count + 1))
     suspects: list[tuple[int, ...]] = []
     cleared: list[list[Literal]] = []
+
+    def note(found: Solution) -> None:
+        suspects.append(found.choices())
+
     while (left := deadline - time.monotonic()) > 0:
-        finished = solver.maximise(
-            ZERO, cleared, lambda s: suspects.append(s.choices()), None, left
-        )
+        # In a thread of its own, the solver does not keep Ctrl-C waiting.
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                finished = pool.submit(solver.maximise, ZERO, cleared, note, None, left).result()
+            except BaseException:
+                solver.stop()
+                raise
         if finished and not suspects:
             return None
         while suspects:

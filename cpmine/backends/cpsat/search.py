@@ -21,16 +21,21 @@ from cpmine.results.settle import Settler
 Point = tuple[tuple[Number, ...], ...]
 """A pattern's value on each axis, in a tuple that is empty, and so lowest, if it is undefined."""
 
-_LEAST_EFFORT = 0.05
+_LEAST_EFFORT, _EFFORT_PER_TERM = 0.05, 5e-7
 
 
 class CpSatSearch(SolverSearch):
     def __init__(self, formulation: Formulation) -> None:
         super().__init__(formulation.plan, formulation.setting)
         self._solver = Solver(formulation.model, formulation.choices.variables)
+        self._variables = formulation.choices.variables
+        # Under a least support, propagation says more than linear bounds do.
+        self._order = (
+            self._variables if self.plan.limits.floor or not formulation.is_linear else None
+        )
 
     def solve(self) -> None:
-        self._expect(self._solver.enumerate([], lambda found: self.propose(found.choices())))
+        self._expect(self._solver.enumerate([], lambda s: self.propose(s.choices()), self._order))
 
     def stop(self) -> None:
         super().stop()
@@ -47,7 +52,7 @@ class CpSatSearch(SolverSearch):
 class RankedCpSatSearch(CpSatSearch):
     """Asks for ever better patterns than those so far, until it is proved that there are none.
 
-    Optimising finds a good one, and enumerating finds many at once, so the two take turns.
+    Enumerating finds some at once, and optimising finds a good one, so the two take turns.
     """
 
     def __init__(self, formulation: Formulation) -> None:
@@ -64,21 +69,11 @@ class RankedCpSatSearch(CpSatSearch):
         self._bound: Fraction | float = math.inf
 
     def solve(self) -> None:
-        while not self.is_stopped and self._improve():
-            quota = self.visited + max(
-                self.visited, self._step.count if isinstance(self._step, Best) else 0
-            )
-
-            def gather(found: Solution, quota: int = quota) -> None:
-                self._consider(found)
-                if self.visited >= quota:
-                    found.stop_search()
-
-            effort = max(self._solver.effort, _LEAST_EFFORT)
-            if self._solver.enumerate(self._unseen(strictly=True), gather, effort):
-                break
+        while not self.is_stopped and self._gather() and self._improve():
+            pass
         if not isinstance(self._step, Best) or self._step.ties:
-            self._expect(self._solver.enumerate(self._unseen(strictly=False), self._consider))
+            ties = self._unseen(strictly=False)
+            self._expect(self._solver.enumerate(ties, self._consider, self._order))
 
     def hand_over(self, batch: Batch) -> None:
         if settled := self._settler.settle(batch, lambda: False):
@@ -94,8 +89,23 @@ class RankedCpSatSearch(CpSatSearch):
     def statistics(self) -> Statistics:
         return replace(super().statistics(), bound=float(self._bound))
 
+    def _gather(self) -> bool:
+        """Enumerate for a while, most frequent first. May some pattern still beat the rivals?"""
+        wanted = self._step.count if isinstance(self._step, Best) else 1
+        quota = self.visited + max(self.visited, wanted)
+        effort = max(self._solver.effort, _LEAST_EFFORT + _EFFORT_PER_TERM * self._model.terms)
+
+        def consider(found: Solution) -> None:
+            self._consider(found)
+            if self.visited >= quota:
+                found.stop_search()
+
+        clauses = self._unseen(strictly=True)
+        finished = self._solver.enumerate(clauses, consider, reversed(self._variables), effort)
+        return not finished or self.visited >= quota
+
     def _improve(self) -> bool:
-        """Optimise once. May there still be a pattern that beats the rivals?"""
+        """Optimise once. May some pattern still beat the rivals?"""
         before, is_exact = self.visited, self._objective is not None
         objective, clauses = self._objective or self._guide(), self._unseen(strictly=True)
         on_bound = self._lower_bound if is_exact else None

@@ -13,17 +13,17 @@ from cpmine.backends.cpsat.model import Model
 from cpmine.backends.gates import Literal
 from cpmine.errors import SolverError
 
-# Several workers lose and repeat solutions, and would cut ties differently from run to run.
-_ALWAYS = {"num_workers": 1, "catch_sigint_signal": False}
-_ENUMERATING = {
-    "enumerate_all_solutions": True,
-    "search_branching": cp_model.FIXED_SEARCH,
+_ALWAYS = {
+    # Several workers lose and repeat solutions, and would cut ties differently from run to run.
+    "num_workers": 1,
+    "catch_sigint_signal": False,
+    # On models that the planner has already narrowed, these cost more than they save.
     "cp_model_presolve": False,
-    "linearization_level": 0,
     "cp_model_probing_level": 0,
     "symmetry_level": 0,
 }
-_OPTIMISING = {"linearization_level": 2}
+_WITH_LINEAR_BOUNDS = {"linearization_level": 2}
+_IN_FIXED_ORDER = {"linearization_level": 0, "search_branching": cp_model.FIXED_SEARCH}
 
 
 class Solution(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
@@ -77,12 +77,16 @@ class Solver:
         self,
         clauses: Sequence[Sequence[Literal]],
         on_solution: Callable[[Solution], None],
+        order: Iterable[int] | None,
         effort: float = math.inf,
     ) -> bool:
-        copy = self._copy(clauses)
-        members = [copy.get_int_var_from_proto_index(each) for each in self._variables]
-        copy.add_decision_strategy(members, cp_model.CHOOSE_FIRST, cp_model.SELECT_MAX_VALUE)
-        return self._run(copy, {**_ENUMERATING, "max_deterministic_time": effort}, on_solution)
+        """Try taking the variables in an order. With none, use linear bounds, which cost more."""
+        copy, parameters = self._copy(clauses), _WITH_LINEAR_BOUNDS
+        if order is not None:
+            members, parameters = map(copy.get_int_var_from_proto_index, order), _IN_FIXED_ORDER
+            copy.add_decision_strategy([*members], cp_model.CHOOSE_FIRST, cp_model.SELECT_MAX_VALUE)
+        limits = {"enumerate_all_solutions": True, "max_deterministic_time": effort}
+        return self._run(copy, {**parameters, **limits}, on_solution)
 
     def maximise(
         self,
@@ -100,7 +104,9 @@ class Solver:
             if on_bound and math.isfinite(bound):
                 on_bound(objective.constant + factor * math.ceil(bound))
 
-        return self._run(copy, {**_OPTIMISING, "max_time_in_seconds": seconds}, on_solution, report)
+        return self._run(
+            copy, {**_WITH_LINEAR_BOUNDS, "max_time_in_seconds": seconds}, on_solution, report
+        )
 
     def _copy(self, clauses: Sequence[Sequence[Literal]]) -> Any:
         copy = self._model.cp.clone()

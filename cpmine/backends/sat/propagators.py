@@ -246,8 +246,10 @@ def _infer(data: Any, state: State, program: Program, output: Output, given: Ass
 def _shorten(
     data: Any, state: State, program: Program, output: Output, given: Assignment, count: int
 ) -> int:
-    """Drop runs of `literals` from a refuted assignment, longer ones while that works."""
-    values, literals, kept, first, run = given.values, given.literals, 0, 0, count
+    """Drop runs of `literals` from a refuted assignment, starting with all the negative ones."""
+    values, literals, kept, first, run = given.values, given.literals, 0, 0, 1
+    while run < count and literals[run] < 0:
+        run += 1
     while first < count:
         run = min(run, count - first)
         for position in range(first, first + run):
