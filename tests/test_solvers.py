@@ -83,7 +83,7 @@ def test_reasons_name_only_what_matters():
         (BEST_COVER, "cpsat, because it picks the best"),
         (BEST_COVER | {"where": "size <= 2"}, "native, because there are few"),
         (
-            BEST_COVER | {"where": "log(size) <= coverage"},
+            BEST_COVER | {"where": "log(size) <= 3 * coverage"},
             "native, because the query is not linear",
         ),
         ({"keep": {"top": 1, "by": "area"}}, "native, because the cover shrinks"),
