@@ -61,6 +61,14 @@ def test_sat_with_its_own_decisions_and_restarts(seed):
     assert (found.complete, len(found), supports(found)) == (True, len(expected), expected)
 
 
+def test_a_maximum_under_linear_bounds_repeats_nothing():
+    query = {"find": "itemset", "where": "min(size, 2) + min(len(reach), 3) >= 5"}
+    found = [
+        each.text for each in cpmine.mine(query, random_baskets(5, 5, 6, 0.3), backend="cpsat")
+    ]
+    assert len(found) == len(set(found)) > 0
+
+
 def test_reasons_name_only_what_matters():
     """Any two of these items are too rare, so each reason is one pair."""
     baskets = [[item, "always"] for item in range(30)] * 2 + [list(range(30))]

@@ -29,13 +29,15 @@ class CpSatSearch(SolverSearch):
         super().__init__(formulation.plan, formulation.setting)
         self._solver = Solver(formulation.model, formulation.choices.variables)
         self._variables = formulation.choices.variables
+        self._seen: dict[tuple[int, ...], Point] = {}
+        self._latest: Point = ()
         # Under a least support, propagation says more than linear bounds do.
         self._order = (
             self._variables if self.plan.limits.floor or not formulation.is_linear else None
         )
 
     def solve(self) -> None:
-        self._expect(self._solver.enumerate([], lambda s: self.propose(s.choices()), self._order))
+        self._expect(self._solver.enumerate([], self._consider, self._order))
 
     def stop(self) -> None:
         super().stop()
@@ -43,6 +45,12 @@ class CpSatSearch(SolverSearch):
 
     def statistics(self) -> Statistics:
         return replace(super().statistics(), solver=dict(self._solver.counters))
+
+    def _consider(self, found: Solution) -> None:
+        # For linear bounds CP-SAT adds variables of its own, and then it repeats solutions.
+        if (choices := found.choices()) not in self._seen:
+            self._seen[choices] = self._latest
+            self.propose(choices)
 
     def _expect(self, has_finished: bool) -> None:
         if not has_finished and not self.is_stopped:
@@ -62,10 +70,8 @@ class RankedCpSatSearch(CpSatSearch):
         self._axes, self._objective = formulation.axes, formulation.objective
         self._arithmetic, self._model = formulation.compiler.arithmetic, formulation.model
         self._model.most_terms = math.inf
-        self._seen: dict[tuple[int, ...], Point] = {}
         self._leaders: list[Point] = []
         """The front of a skyline, or a heap of the best of a top-k."""
-        self._latest: Point = ()
         self._bound: Fraction | float = math.inf
 
     def solve(self) -> None:
@@ -126,9 +132,7 @@ class RankedCpSatSearch(CpSatSearch):
     def _consider(self, found: Solution) -> None:
         values = (axis.read(found.value_of) for axis in self._axes)
         self._latest = tuple(() if value is None else (value,) for value in values)
-        if (choices := found.choices()) not in self._seen:
-            self._seen[choices] = self._latest
-            self.propose(choices)
+        super()._consider(found)
 
     def _rivals(self) -> list[Point]:
         """A pattern that is no higher than one of these on every axis adds at most a tie."""
