@@ -9,7 +9,16 @@ from cpmine.options import Options, Prepared
 from cpmine.planning.counterexamples import refuse_counterexample
 from cpmine.planning.plan import Constraint, Plan
 from cpmine.planning.planner import make_plan
-from cpmine.query.expressions import TRUE, Aggregate, Constant, Element, Operation, apply, number
+from cpmine.query.expressions import (
+    TRUE,
+    Aggregate,
+    Constant,
+    Element,
+    Operation,
+    apply,
+    number,
+    walk,
+)
 
 _SIZES = (2, 3, 4, 6, 10, 1 << 30)
 # The limit makes a trial repeatable; the timeout is for a claim that almost nothing meets.
@@ -46,12 +55,14 @@ def with_claims_tested(plan: Plan) -> Plan:
 
 def judge_claims(plan: Plan, seconds: float) -> list[Verdict]:
     """Raise at a counterexample. The claims share the time."""
-    claimed = [each for each in plan.constraints if each.claim and not each.claim.is_theorem]
+    parts = (replace(c, expression=part) for c in plan.constraints for part in walk(c.expression))
+    claimed = [each for each in parts if each.claim and not each.claim.is_theorem]
     verdicts = []
     for constraint in claimed:
         if doubt := _prove(plan, constraint, seconds / len(claimed)):
             _try_small_sets(plan, constraint)
-        verdicts.append(Verdict(constraint.clause.text, not doubt, doubt or ""))
+        assert constraint.claim is not None
+        verdicts.append(Verdict(constraint.claim.name, not doubt, doubt or ""))
     return verdicts
 
 

@@ -22,6 +22,8 @@ def summarise(execution: Execution) -> Summary:
     summary, prepared = execution.summary(), execution.prepared
     if summary.patterns or summary.stopped_by:
         return summary
+    if prepared.plan.query.data.query and not prepared.plan.space.domains["items"].table.length:
+        return summary.remarking("The nested query found no pattern. Run it alone to see why.")
     constraints = prepared.plan.constraints
     clauses = list(dict.fromkeys(each.clause for each in constraints if not each.is_late))
     late = [each.clause for each in constraints if each.is_late]

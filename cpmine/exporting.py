@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cpmine.backends import check_back_end
 from cpmine.backends.gates import in_dimacs
-from cpmine.errors import CpmineError, Place, unknown
+from cpmine.errors import CpmineError, Place, QueryError, unknown
 from cpmine.options import Options
 from cpmine.preparation import plan_query
 from cpmine.query.model import Best, Query
@@ -37,9 +36,11 @@ class Exported:
 def export_model(query: Query, data: Any, path: Path) -> Exported:
     if (suffix := path.suffix.lower()) not in _FORMATS:
         raise CpmineError(unknown("model extension", suffix, _FORMATS), Place(str(path)))
-    check_back_end(query.language, "cpsat")
+    if query.language.member_set is None:
+        cause = f"`find: {query.language.name}` has no model, since only the native search runs it."
+        raise QueryError(cause)
     map_path, is_dimacs = path.with_name(f"{path.name}.json"), _FORMATS[suffix] == "dimacs"
-    with OutputFile(map_path, query.files()) as names, OutputFile(path, query.files()) as output:
+    with OutputFile(path, query.files()) as output, OutputFile(map_path, query.files()) as names:
         from cpmine.backends.cpsat.formulation import Formulation
 
         plan = plan_query(query, data, Options()).plan

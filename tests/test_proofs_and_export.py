@@ -62,6 +62,9 @@ def test_check_says_what_became_of_a_claim(tmp_path):
     write(tmp_path, "data.dat", " ".join(map(str, range(40))))
     assert "Proved: `claimed`" in check("size <= 30 or size == 31").stdout
     assert "Undecided: `claimed`" in check("log(size) <= 3", "--timeout", "0.5").stdout
+    hidden = {"find": "itemset", "define": {"pair": {"is": "size == 2", **LOOSE}}}
+    with pytest.raises(cpmine.QueryError, match="pair is not loose"):
+        cpmine.check(hidden | {"where": "pair or size == 1"}, [range(3)])
     far_from_small_sets = check("size <= 30 or size == 35")
     assert far_from_small_sets.returncode == 2
     assert far_from_small_sets.stderr.partition("{")[2].partition("}")[0].count(",") == 34
@@ -84,6 +87,12 @@ def test_a_conflict_is_a_minimal_one(case_type, backend, tmp_path):
         assert all(keep.solve(patterns, set(conflict) - {each}, []) for each in conflict), where
         sizes[len(conflict) > 1] += 1
     assert sizes[True] > 0 < sizes[False]
+
+
+def test_an_empty_nested_query_is_named():
+    inner = {"find": "itemset", "where": "support >= 2"}
+    summary = cpmine.mine({"data": {"query": inner}, "find": "itemset"}, [["a"]]).summary
+    assert "nested query found no pattern" in summary.remark
 
 
 def test_a_filter_after_closed_is_blamed_alone():
@@ -151,7 +160,7 @@ def test_an_exported_proto_has_the_optimum(suffix, tmp_path):
 
 def test_a_refused_export_writes_nothing(tmp_path):
     for query, name, words in [
-        ("fragments.yaml", "m.cnf", "only on the native"),
+        ("fragments.yaml", "m.cnf", "has no model"),
         ("rules.yaml", "m.txt", "unknown model extension"),
     ]:
         run = run_cli("export", ROOT / "specs" / query, "-o", tmp_path / name)

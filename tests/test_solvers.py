@@ -140,6 +140,13 @@ def test_a_limit_ends_a_solver(backend):
     assert (len(supports(result)), result.summary.stopped_by) == (7, "limit")
 
 
+def test_sat_on_thousands_of_items_ends_with_its_timeout():
+    baskets = [[item, item // 3, item // 50] for item in range(6000)]
+    assert (
+        cpmine.mine(BEST_COVER, baskets, backend="sat", timeout=0.5).summary.stopped_by == "timeout"
+    )
+
+
 @pytest.mark.parametrize("backend", SOLVERS)
 def test_ctrl_c_ends_a_solver_and_keeps_what_it_found(backend, tmp_path):
     write(tmp_path, "data.dat", " ".join(map(str, range(60))))

@@ -47,6 +47,6 @@ class BackEnd:
 
 def check_back_end(language: Language, wanted: str) -> None:
     if wanted not in BACK_ENDS:
-        raise QueryError(unknown("back end", wanted, BACK_ENDS))
+        raise QueryError(unknown("back end", str(wanted), BACK_ENDS))
     if wanted not in ("auto", "native") and language.member_set is None:
         raise QueryError(f"`find: {language.name}` runs only on the native back end, not {wanted}.")

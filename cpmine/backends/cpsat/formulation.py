@@ -38,7 +38,7 @@ class Formulation:
 
     @property
     def is_linear(self) -> bool:
-        return not self.model.has_products
+        return "int_prod" not in self.model.functions
 
     @property
     def holds_extremal(self) -> bool:

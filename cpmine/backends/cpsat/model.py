@@ -28,7 +28,8 @@ class Model(Gates):
         self.ranges: list[tuple[int, int]] = []
         self.terms, self.most_terms = 0, most_terms
         self._proto: Any = self.cp.proto
-        self.has_products = False
+        self.functions: set[str] = set()
+        """The kinds of constraint that it has beside clauses and linear ones."""
         self.variable(1, 1)
 
     def variable(self, low: int = 0, high: int = 1) -> int:
@@ -116,7 +117,7 @@ class Model(Gates):
             ends = [a * b for a in self.ranges[first] for b in self.ranges[second]]
             low = max(0, min(ends)) if first == second else min(ends)
             self._gates[key] = output = self.variable(low, max(ends))
-            factors, self.has_products = [Linear({each: 1}) for each in (first, second)], True
+            factors = [Linear({each: 1}) for each in (first, second)]
             self._function("int_prod", output, factors)
         return Linear({self._gates[key]: 1}) * (left_factor * right_factor)
 
@@ -178,6 +179,7 @@ class Model(Gates):
 
     def _function(self, name: str, output: int, arguments: Sequence[Linear]) -> None:
         constraint = getattr(self._constraint(TRUE), name)
+        self.functions.add(name)
         self.write(Linear({output: 1}), constraint.target)
         for argument in arguments:
             self.write(argument, written := constraint.exprs.add())

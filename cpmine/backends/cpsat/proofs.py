@@ -21,6 +21,15 @@ from cpmine.query.expressions import Expression
 _TERMS_PER_SECOND = 100_000
 
 
+class _HurriedModel(Model):
+    def __init__(self, most_terms: int, deadline: float) -> None:
+        self._deadline = deadline
+        super().__init__(most_terms)
+
+    def spend(self, terms: int) -> None:
+        super().spend(terms if time.monotonic() < self._deadline else MOST_TERMS + 1)
+
+
 def seek_counterexample(
     plan: Plan, condition: Expression, seconds: float, examine: Callable[[Array], None]
 ) -> str | None:
@@ -30,7 +39,7 @@ def seek_counterexample(
     or else why that is not known.
     """
     deadline, name = time.monotonic() + seconds, plan.query.language.member_set or ""
-    model = Model(int(min(seconds * _TERMS_PER_SECOND, MOST_TERMS)))
+    model = _HurriedModel(int(min(seconds * _TERMS_PER_SECOND, MOST_TERMS)), deadline)
     count = plan.space.domains[name].table.length
     try:
         model.spend(count * count)
@@ -44,7 +53,7 @@ def seek_counterexample(
             smaller = whole.of_part({other: TRUE for other in members if other != row})
             model.require(~has, ~smaller.truth(condition).sure)
     except TooLargeError:
-        return "the model for a proof is too large"
+        return f"the model for a proof is too large for {seconds:g} s"
     solver = Solver(model, range(1, count + 1))
     suspects: list[tuple[int, ...]] = []
     cleared: list[list[Literal]] = []

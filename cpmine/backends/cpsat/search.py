@@ -31,10 +31,10 @@ class CpSatSearch(SolverSearch):
         self._variables = formulation.choices.variables
         self._seen: dict[tuple[int, ...], Point] = {}
         self._latest: Point = ()
-        # Under a least support, propagation says more than linear bounds do.
-        self._order = (
-            self._variables if self.plan.limits.floor or not formulation.is_linear else None
-        )
+        # Under a least support, propagation says more than linear bounds do. For those of a
+        # maximum, CP-SAT adds variables of its own, and then it repeats each solution many times.
+        in_order = self.plan.limits.floor or formulation.model.functions
+        self._order = self._variables if in_order else None
 
     def solve(self) -> None:
         self._expect(self._solver.enumerate([], self._consider, self._order))
@@ -47,7 +47,6 @@ class CpSatSearch(SolverSearch):
         return replace(super().statistics(), solver=dict(self._solver.counters))
 
     def _consider(self, found: Solution) -> None:
-        # For linear bounds CP-SAT adds variables of its own, and then it repeats solutions.
         if (choices := found.choices()) not in self._seen:
             self._seen[choices] = self._latest
             self.propose(choices)
@@ -75,6 +74,7 @@ class RankedCpSatSearch(CpSatSearch):
         self._bound: Fraction | float = math.inf
 
     def solve(self) -> None:
+        self._guess()
         while not self.is_stopped and self._gather() and self._improve():
             pass
         if not isinstance(self._step, Best) or self._step.ties:
@@ -83,22 +83,34 @@ class RankedCpSatSearch(CpSatSearch):
 
     def hand_over(self, batch: Batch) -> None:
         if settled := self._settler.settle(batch, lambda: False):
-            point, leaders = self._latest, self._leaders
-            if isinstance(self._step, Best):
-                heapq.heappush(leaders, point)
-                if len(leaders) > self._step.count:
-                    heapq.heappop(leaders)
-            elif not any(_matches(each, point) for each in leaders):
-                self._leaders = [each for each in leaders if not _matches(point, each)] + [point]
+            if self._latest:
+                self._add_leader(self._latest)
             super().hand_over(settled)
 
     def statistics(self) -> Statistics:
         return replace(super().statistics(), bound=float(self._bound))
 
+    def _add_leader(self, point: Point) -> None:
+        leaders = self._leaders
+        if isinstance(self._step, Best):
+            heapq.heappush(leaders, point)
+            if len(leaders) > self._step.count:
+                heapq.heappop(leaders)
+        elif not any(_matches(each, point) for each in leaders):
+            self._leaders = [each for each in leaders if not _matches(point, each)] + [point]
+
+    def _guess(self) -> None:
+        """Try the most frequent elements, to have an answer if CP-SAT finds none in time."""
+        count, limits = len(self._variables), self.plan.limits
+        most = 0 if limits.floor or "head" in limits.sizes else min(count, self.plan.most_members)
+        for size in sorted({math.ceil(most * 0.8**step) for step in range(20)} - {0}):
+            self._seen[choices := tuple(range(count - size, count))] = ()
+            self.propose(choices)
+
     def _gather(self) -> bool:
         """Enumerate for a while, most frequent first. May some pattern still beat the rivals?"""
         wanted = self._step.count if isinstance(self._step, Best) else 1
-        quota = self.visited + max(self.visited, wanted)
+        quota = self.visited + max(len(self._leaders), wanted, self.visited // 2)
         effort = max(self._solver.effort, _LEAST_EFFORT + _EFFORT_PER_TERM * self._model.terms)
 
         def consider(found: Solution) -> None:
@@ -150,7 +162,8 @@ class RankedCpSatSearch(CpSatSearch):
                 ties = (self._reaches(axis, value, strictly=False) for axis, value in pairs)
                 clauses[-1].append(self._model.all_of(ties))
         for choices, point in self._seen.items():
-            if not any(_matches(each, point) and (strictly or each != point) for each in rivals):
+            beaten = (_matches(each, point) and (strictly or each != point) for each in rivals)
+            if not point or not any(beaten):
                 clauses.append(self._solver.other_than(choices))
         return clauses
 

@@ -6,6 +6,7 @@ A reason is what remains of an assignment when each literal that this can do wit
 
 from typing import Any, NamedTuple
 
+from cpmine.backends.native.control import RUNNING
 from cpmine.backends.native.output import Output
 from cpmine.backends.native.sets.bounds import bound, open_candidates
 from cpmine.backends.native.sets.state import (
@@ -31,6 +32,8 @@ FIRST_CHOICE = 2
 CONFLICT = -1
 # Probing costs a run of the bounds program for each open variable.
 _MOST_PROBES = 200
+# Past this many tests a reason stays as long as it is.
+_MOST_TESTS = 400
 
 FACTS = record(
     first_open="i8",  # the variable to decide on next, or 0
@@ -250,7 +253,9 @@ def _shorten(
     values, literals, kept, first, run = given.values, given.literals, 0, 0, 1
     while run < count and literals[run] < 0:
         run += 1
-    while first < count:
+    for _ in range(_MOST_TESTS):
+        if first == count or state.control[0].status != RUNNING:
+            break
         run = min(run, count - first)
         for position in range(first, first + run):
             values[abs(literals[position])] = 0
@@ -263,7 +268,9 @@ def _shorten(
             literals[kept] = literals[first]
             kept, first = kept + 1, first + 1
         run = max(1, run // 2)
-    return kept
+    for position in range(first, count):
+        literals[kept + position - first] = literals[position]
+    return kept + count - first
 
 
 @kernel

@@ -42,6 +42,10 @@ class SatSearch(SolverSearch):
                 raise SolverError(f"CaDiCaL ended with {status}, which was not expected.")
             self._counters = solver.accum_stats()
 
+    def stop(self) -> None:
+        super().stop()
+        self.reasoner.stop()
+
     def raise_bar(self, bar: Number, code: Array | None) -> None:
         if bar != self._demands.bar:
             floor = max(self._demands.floor, floor_under_bar(self.plan, bar))
@@ -112,12 +116,13 @@ class _Callbacks:
         return []
 
     def provide_reason(self, literal: int) -> list[int]:
-        values = self._inferred_from[literal]
+        """Once the search is stopped, nothing rests on a reason any more."""
         try:
-            return self._reasoner.reason(values, literal)
+            if not self._search.is_stopped:
+                return self._reasoner.reason(self._inferred_from[literal], literal)
         except BaseException as failure:
             self._search.fail(failure)
-            return [literal, *_negated(values, np.flatnonzero(values))]
+        return [literal]
 
     def check_model(self, model: list[int]) -> bool:
         self.propagate()
@@ -143,9 +148,5 @@ class _Callbacks:
         clause = [-level[0] for level in reversed(self._levels[1:]) if level]
         # With other values for the atoms, the same members could come again.
         if any(abs(literal) >= choices.stop for literal in clause):
-            clause = _negated(self._array, np.arange(choices.start, choices.stop))
+            clause = (-np.arange(choices.start, choices.stop) * self._array[choices]).tolist()
         self._clauses.append(clause)
-
-
-def _negated(values: Array, variables: Array) -> list[int]:
-    return list((-variables * values[variables]).tolist())
