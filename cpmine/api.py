@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,7 +50,8 @@ def mine(
     from cpmine.results.result import Result
 
     execution = Execution(prepared)
-    found = Batch.gather(execution.batches(), len(prepared.plan.measures))
+    with closing(execution.batches()) as batches:
+        found = Batch.gather(batches, len(prepared.plan.measures))
     return Result(prepared.plan, found, summarise(execution))
 
 

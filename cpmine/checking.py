@@ -1,10 +1,10 @@
 """Checking a query against its data without running it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from cpmine.options import Options
-from cpmine.preparation import plan_query
+from cpmine.preparation import plan_in_full
 from cpmine.query.model import Query
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Checked:
 
 def check_query(query: Query, data: Any, options: Options) -> Checked:
     """The timeout is for the proofs alone."""
-    plan = plan_query(query, data, replace(options, timeout=None)).plan
+    plan = plan_in_full(query, data, options)
     from cpmine.backends.choice import choose_back_end
     from cpmine.claims import judge_claims
 

@@ -6,6 +6,7 @@ from functools import partial
 from cpmine.backends.choice import choose_back_end
 from cpmine.execution import Execution
 from cpmine.options import Options, Prepared
+from cpmine.planning.classes import LOOSE, ConstraintClass
 from cpmine.planning.counterexamples import refuse_counterexample
 from cpmine.planning.plan import Constraint, Plan
 from cpmine.planning.planner import make_plan
@@ -19,6 +20,7 @@ from cpmine.query.expressions import (
     number,
     walk,
 )
+from cpmine.query.model import Clause
 
 _SIZES = (2, 3, 4, 6, 10, 1 << 30)
 # The limit makes a trial repeatable; the timeout is for a claim that almost nothing meets.
@@ -38,7 +40,7 @@ class Verdict:
     def __str__(self) -> str:
         if self.proved:
             return f"Proved: `{self.constraint}` is loose anti-monotone on this data."
-        return f"Undecided: `{self.constraint}` has no counterexample so far, but {self.doubt}."
+        return f"Undecided: `{self.constraint}` is neither proved nor refuted; {self.doubt}."
 
 
 def with_claims_tested(plan: Plan) -> Plan:
@@ -48,25 +50,30 @@ def with_claims_tested(plan: Plan) -> Plan:
         if (claim := constraint.claim) and not claim.is_theorem:
             _try_small_sets(plan, constraint)
             could_drive = plan.pushed and not plan.reads_order and not claim.trusted
-            if could_drive and not _prove(plan, constraint, _SECONDS_BEFORE_A_RUN):
+            if could_drive and not _doubt_about(plan, constraint, _SECONDS_BEFORE_A_RUN):
                 proved.append(constraint.expression)
     return make_plan(plan.query, plan.space, plan.pushed, proved) if proved else plan
 
 
 def judge_claims(plan: Plan, seconds: float) -> list[Verdict]:
     """Raise at a counterexample. The claims share the time."""
-    parts = (replace(c, expression=part) for c in plan.constraints for part in walk(c.expression))
+    filters = [
+        (clause, plan.measures[clause]) for clause in plan.afterwards if isinstance(clause, Clause)
+    ]
+    stated = [*((each.clause, each.expression) for each in plan.constraints), *filters]
+    kind = ConstraintClass(LOOSE, "declared")
+    parts = (Constraint(clause, part, 0, kind) for clause, whole in stated for part in walk(whole))
     claimed = [each for each in parts if each.claim and not each.claim.is_theorem]
     verdicts = []
     for constraint in claimed:
-        if doubt := _prove(plan, constraint, seconds / len(claimed)):
+        if doubt := _doubt_about(plan, constraint, seconds / len(claimed)):
             _try_small_sets(plan, constraint)
         assert constraint.claim is not None
         verdicts.append(Verdict(constraint.claim.name, not doubt, doubt or ""))
     return verdicts
 
 
-def _prove(plan: Plan, constraint: Constraint, seconds: float) -> str | None:
+def _doubt_about(plan: Plan, constraint: Constraint, seconds: float) -> str | None:
     """None if the claim is proved, or else why not."""
     if plan.query.language.member_set is None or "head" in plan.space.domains:
         return f"a claim about a {plan.query.language.name} is neither tested nor used"

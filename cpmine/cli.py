@@ -6,7 +6,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -118,7 +118,10 @@ def run(
         execution = _deliver(prepared, None if count else form, file)
     from cpmine.conflicts import summarise
 
-    summary = summarise(execution)
+    summary = execution.summary()
+    # The result is whole by now, so Ctrl-C costs only the reason for an empty one.
+    with suppress(KeyboardInterrupt):
+        summary = summarise(execution)
     click.echo(str(summary) + (f"\nWritten to {file.path}." if file else ""), err=True)
     if stats:
         from cpmine.planning.explain import describe_statistics

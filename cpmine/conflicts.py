@@ -1,5 +1,6 @@
 """Why a result is empty: a minimal set of constraints that no pattern meets."""
 
+import math
 import time
 from collections.abc import Iterable
 from contextlib import closing
@@ -9,6 +10,7 @@ from cpmine.backends.choice import choose_back_end
 from cpmine.errors import CpmineError
 from cpmine.execution import Execution
 from cpmine.options import Options, Prepared
+from cpmine.planning.plan import Plan
 from cpmine.planning.planner import make_plan
 from cpmine.query.model import Clause
 from cpmine.results.summary import Summary
@@ -27,7 +29,9 @@ def summarise(execution: Execution) -> Summary:
     constraints = prepared.plan.constraints
     clauses = list(dict.fromkeys(each.clause for each in constraints if not each.is_late))
     late = [each.clause for each in constraints if each.is_late]
-    trials = _Trials(execution, max(_LEAST_SECONDS, 2 * summary.seconds["search"]))
+    took = summary.seconds["search"]
+    left = (prepared.options.timeout or math.inf) - took
+    trials = _Trials(prepared, min(left, max(_LEAST_SECONDS, 2 * took)))
     if step := execution.emptying_step():
         return summary.remarking(f"Nothing that the earlier steps kept met {_cite([step])}.")
     if late and trials.has_solution(clauses, len(clauses) + 1) is not False:
@@ -50,29 +54,34 @@ def summarise(execution: Execution) -> Summary:
 
 
 class _Trials:
-    def __init__(self, execution: Execution, seconds: float) -> None:
-        self._execution, self._seconds_left = execution, seconds
+    def __init__(self, whole: Prepared, seconds: float) -> None:
+        self._whole, self._deadline = whole, time.monotonic() + seconds
 
     def has_solution(self, where: list[Clause], trials_left: int) -> bool | None:
         """None if that could not be told in this trial's share of the time."""
-        if self._seconds_left <= 0:
+        share, name = (
+            (self._deadline - time.monotonic()) / min(trials_left, 3),
+            self._whole.back_end.name,
+        )
+        if share <= 0:
             return None
-        started = time.monotonic()
         try:
-            trial = Execution(self._prepare(where, self._seconds_left / min(trials_left, 3)))
-            with closing(trial.batches()) as batches:
-                return any(batches) or (None if trial.stopped_by else False)
+            query = replace(self._whole.plan.query, where=tuple(where), keep=(), show=())
+            plan = make_plan(query, self._whole.plan.space)
+            # Most trials are easy, and take less time than building a model does.
+            if name != "native" and (verdict := self._run(plan, "native", share / 10)) is not None:
+                return verdict
+            return self._run(plan, name, share)
         except CpmineError:
             return None
-        finally:
-            self._seconds_left -= time.monotonic() - started
 
-    def _prepare(self, where: list[Clause], seconds: float) -> Prepared:
-        whole = self._execution.prepared
-        query = replace(whole.plan.query, where=tuple(where), keep=(), show=())
-        plan = make_plan(query, whole.plan.space)
-        options = Options(jobs=whole.options.jobs, timeout=seconds)
-        return Prepared(plan, options, choose_back_end(plan, whole.back_end.name), {})
+    def _run(self, plan: Plan, back_end: str, seconds: float) -> bool | None:
+        options = Options(jobs=self._whole.options.jobs, timeout=seconds)
+        trial = Execution(Prepared(plan, options, choose_back_end(plan, back_end), {}))
+        with closing(trial.batches()) as batches:
+            found = any(batches)
+        self._deadline += trial.summary().seconds["kernels"]
+        return found or (None if trial.stopped_by else False)
 
 
 def _cite(clauses: Iterable[Clause]) -> str:

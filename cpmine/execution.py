@@ -110,7 +110,7 @@ class Execution:
         step, best = self._plan.ranking and self._plan.ranking.step, self._best
         is_finished = self.stopped_by in (None, "limit")
         # The patterns that an unfinished nested query lacks could change any value.
-        if not isinstance(step, Best) or self.prepared.stopped_by:
+        if not isinstance(step, Best) or self.prepared.stopped_by or self.emptying_step():
             return None
         if is_finished:
             return None if best is None else Optimum(step.by.text, best, best, True)
@@ -119,7 +119,9 @@ class Execution:
             min(highest_possible(self._plan), self.statistics().bound),
         )
         bound = bound if best is None else max(bound, sign * best)
-        return Optimum(step.by.text, best, sign * bound + 0.0, False)
+        return Optimum(
+            step.by.text, best, sign * bound + 0.0, not self._failure and sign * bound == best
+        )
 
     def _keep(self, stream: Iterable[Batch], step: KeepStep) -> Iterator[Batch]:
         pushed = self._plan.ranking is not None and self._plan.ranking.step is step

@@ -10,7 +10,7 @@ from typing import Any
 from cpmine.backends.gates import in_dimacs
 from cpmine.errors import CpmineError, Place, QueryError, unknown
 from cpmine.options import Options
-from cpmine.preparation import plan_query
+from cpmine.preparation import plan_in_full
 from cpmine.query.model import Best, Query
 from cpmine.results.files import OutputFile
 
@@ -43,7 +43,7 @@ def export_model(query: Query, data: Any, path: Path) -> Exported:
     with OutputFile(path, query.files()) as output, OutputFile(map_path, query.files()) as names:
         from cpmine.backends.cpsat.formulation import Formulation
 
-        plan = plan_query(query, data, Options()).plan
+        plan = plan_in_full(query, data, Options())
         formulation = Formulation(plan, with_ranking=not is_dimacs)
         step, objective = plan.ranking and plan.ranking.step, formulation.objective
         described = None

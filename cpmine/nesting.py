@@ -1,5 +1,6 @@
 """The patterns of one query as the items of the next, mined or taken from a saved file."""
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,13 +29,15 @@ def patterns_as_items(
         load_saved(save, fingerprint) if save and fingerprint else None,
         inner.stopped_by,
     )
-    notes = (f"items reused from {save}",) if patterns else ()
+    notes: tuple[str, ...] = (f"items reused from {save}",) if patterns else ()
     if patterns is None:
         execution = Execution(inner)
-        batch = Batch.gather(execution.batches(), len(plan.measures))
+        with closing(execution.batches()) as batches:
+            batch = Batch.gather(batches, len(plan.measures))
         measures = {c.text: column_values(plan, batch, c).tolist() for c in plan.query.show[:-1]}
         patterns = InnerResult(strings(plan.space.text(batch.codes)), measures, batch.covers)
-        stopped_by = execution.summary().stopped_by
+        stopped_by = (summary := execution.summary()).stopped_by
+        notes = (f"the nested query says: {summary.remark}",) * (stopped_by == "error")
         if save and fingerprint and not stopped_by:
             write_saved(save, fingerprint, patterns, plan.query.files())
     records, covers = plan.space.domains["cover"].table, patterns.covers

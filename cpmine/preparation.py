@@ -64,6 +64,15 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
     return Planned(make_plan(query, space, options.push), options, stopwatch, stopped_by)
 
 
+def plan_in_full(query: Query, data: Any, options: Options) -> "Plan":
+    """For a proof or a model, which a partial nested query would make wrong."""
+    planned = plan_query(query, data, replace(options, timeout=None))
+    if planned.stopped_by:
+        cause = f"the nested query did not finish. It gave {planned.plan.space.description}"
+        raise QueryError(cause, query.data.file.place)
+    return planned.plan
+
+
 def _showing_cover(query: Query) -> Query:
     place = query.data.file.place
     if "cover" not in query.language.sets:

@@ -17,6 +17,7 @@ from tests.helpers import CPMINE, ROOT, run_cli, supports, write
 
 SOLVERS = ["sat", "cpsat"]
 EVERYTHING = {"find": "itemset", "where": "size >= 2"}
+MANY_CLAUSES = [f"contains({n % 60}) or contains({n // 2})" for n in range(110)]
 BEST_COVER = {"find": "itemset", "where": "size <= 12", "keep": {"top": 1, "by": "len(reach)"}}
 
 
@@ -95,7 +96,8 @@ def test_reasons_name_only_what_matters():
             "native, because the query is not linear",
         ),
         ({"keep": {"top": 1, "by": "area"}}, "native, because the cover shrinks"),
-        ({"where": [f"contains({n % 60}) or contains({n // 2})" for n in range(110)]}, "sat, "),
+        ({"where": MANY_CLAUSES}, "sat, "),
+        ({"where": MANY_CLAUSES, "keep": {"bottom": 1, "by": "size"}}, "cpsat, "),
     ],
 )
 def test_auto_chooses_by_the_shape_of_the_query(query, chosen):
@@ -216,6 +218,14 @@ def test_numbers_past_the_solver_are_refused(part, tmp_path):
     with pytest.raises(cpmine.QueryError, match=r"query\[.*over 2\^53"):
         cpmine.mine(query, [["a", "b", "c"]], backend="cpsat")
     assert len(cpmine.mine(query, [["a", "b", "c"]], backend="sat")) > 0
+
+
+def test_many_large_ranges_are_refused(tmp_path):
+    rows = "".join(f"{item},{3 * 10**15 + item}\n" for item in range(2500))
+    data = {"tables": {"items": write(tmp_path, "t.csv", "item,w\n" + rows)}}
+    query = {"data": data, "find": "itemset", "where": "max(i.w + size for i in items) >= 3e15"}
+    with pytest.raises(cpmine.QueryError, match=r"over 2\^53|terms"):
+        cpmine.mine(query, [range(2500)], backend="cpsat")
 
 
 def test_a_model_past_the_stated_size_is_refused():

@@ -1,5 +1,6 @@
 """Which back end runs a plan, and why."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from cpmine.backends import BackEnd, Search
@@ -27,16 +28,19 @@ def choose_back_end(plan: Plan, wanted: str) -> BackEnd:
         return _native(plan, "because nothing is left to a solver")
     if reason := _why_search_suits(plan):
         return _native(plan, f"because {reason}")
-    from cpmine.backends.sat.structure import is_mostly_clauses
-
-    if is_mostly_clauses(plan):
-        return _sat(plan, "because the query is mostly Boolean structure, where learnt clauses pay")
     step = plan.ranking and plan.ranking.step
     if not isinstance(step, Best) or step.count > _MOST_BEST or plan.extremal:
-        return _native(plan, "because it lists many patterns faster than a solver does")
-    if "cover" in plan.limits.sizes and _reads_cover(plan):
-        return _native(plan, "because the cover shrinks fast, and bounds on it cut the search")
-    return _cpsat_if_linear(plan)
+        choice = _native(plan, "because it lists many patterns faster than a solver does")
+    elif "cover" in plan.limits.sizes and _reads_cover(plan):
+        choice = _native(plan, "because the cover shrinks fast, and bounds on it cut the search")
+    else:
+        choice = _cpsat_if_linear(plan)
+    from cpmine.backends.sat.structure import is_mostly_clauses
+
+    if choice.name == "native" and is_mostly_clauses(plan):
+        with suppress(TooLargeError):
+            return _sat(plan, "because it is mostly Boolean structure, where learnt clauses pay")
+    return choice
 
 
 def _why_search_suits(plan: Plan) -> str | None:
@@ -101,6 +105,7 @@ def _cpsat(plan: Plan, reason: str, built: "Formulation | None" = None) -> BackE
     search = RankedCpSatSearch if formulation.axes else CpSatSearch
     ranking = "in the model: optimised until it is proved that no pattern is better"
     if plan.ranking and not formulation.axes:
-        part = list(formulation.left_out.values())[-1]
+        parts = map(formulation.left_out.get, plan.ranking.step.measures)
+        part = next(filter(None, parts))
         ranking = f"on each solution, as the model cannot hold {part}"
     return BackEnd("cpsat", reason, lambda jobs: search(formulation), formulation.uses, ranking)

@@ -16,7 +16,7 @@ MOST_CHOICES = 200_000
 _MOST_VERTICES_FOR_PAIRS = 1000
 
 
-class Choices:
+class MemberVariables:
     """A variable for each side of each element that a pattern may have, in the order of the search.
 
     They come first after TRUE, so choice c, as `Inspector` takes it, is variable c + 1.

@@ -56,9 +56,9 @@ class SolverSearch(ABC):
         self._next_hand_over = time.monotonic() + _TICK_SECONDS
 
     def batches(self, should_stop: Callable[[], bool]) -> Generator[Batch]:
-        thread = threading.Thread(target=self._work)
-        thread.start()
+        thread = threading.Thread(target=self._work, daemon=True)
         try:
+            thread.start()
             while thread.is_alive():
                 if should_stop():
                     self.stop()

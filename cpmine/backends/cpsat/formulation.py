@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from cpmine.backends.cpsat.compiler import ExpressionCompiler
 from cpmine.backends.cpsat.encodings import Encoded, EncodedItems, NotEncodableError
 from cpmine.backends.cpsat.linear import Linear
-from cpmine.backends.cpsat.model import MOST_TERMS, Model, checked
+from cpmine.backends.cpsat.model import MOST_TERMS, Model, exact_integer
 from cpmine.backends.cpsat.numbers import Ratio
 from cpmine.backends.gates import FALSE
-from cpmine.backends.members import Choices
+from cpmine.backends.members import MemberVariables
 from cpmine.backends.native.sets.setting import setting_of
 from cpmine.errors import Place, TooLargeError
 from cpmine.planning.plan import Constraint, Plan
@@ -22,7 +22,7 @@ class Formulation:
         self.left_out: dict[Clause, str] = {}
         """The clauses that have a part with no encoding, and which part that is."""
         with _blaming(plan.query.data.file.place):
-            self.choices = Choices(self.model, plan, self.setting)
+            self.choices = MemberVariables(self.model, plan, self.setting)
             self.pattern = Encoded.of(self.model, plan.space, self.choices.sides)
             self.compiler = ExpressionCompiler(self.pattern, plan.compiler.rows)
             self._keep_within_limits()
@@ -94,7 +94,7 @@ class Formulation:
                         self.model.magnitude(side.factored(with_constant=True)[1])
                         for side in (value.numerator, value.denominator)
                     )
-                    checked(2 * above * below)
+                    exact_integer(2 * above * below)
             except NotEncodableError as failure:
                 self.left_out[clause] = str(failure)
                 return []

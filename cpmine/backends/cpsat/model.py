@@ -1,7 +1,7 @@
 """A CP-SAT model built from gates.
 
 Every gate has an output for all of its inputs, and only one. So the pattern determines every
-variable, and enumeration repeats nothing.
+variable, and is one solution.
 """
 
 import math
@@ -27,13 +27,18 @@ class Model(Gates):
         self.cp = cp_model.CpModel()
         self.ranges: list[tuple[int, int]] = []
         self.terms, self.most_terms = 0, most_terms
+        self._width = 0
+        """CP-SAT also needs the ranges of all the variables to add up within 64 bits."""
         self._proto: Any = self.cp.proto
         self.functions: set[str] = set()
         """The kinds of constraint that it has beside clauses and linear ones."""
         self.variable(1, 1)
 
     def variable(self, low: int = 0, high: int = 1) -> int:
-        self._proto.variables.add().domain.extend((checked(low), checked(high)))
+        self._width += max(high - low, -low, high)
+        if self._width > _UNBOUNDED:
+            exact_integer(self._width)
+        self._proto.variables.add().domain.extend((exact_integer(low), exact_integer(high)))
         self.ranges.append((low, high))
         return len(self.ranges) - 1
 
@@ -187,7 +192,7 @@ class Model(Gates):
 
     def write(self, whole: Linear, target: Any) -> None:
         """Put the terms into a part of a proto."""
-        checked(self.magnitude(whole))
+        exact_integer(self.magnitude(whole))
         self.spend(len(whole.terms))
         variables = sorted(whole.terms)
         target.vars.extend(variables)
@@ -198,7 +203,7 @@ def _size(number: Rational) -> int:
     return math.ceil(max(number, -number))
 
 
-def checked(number: Rational) -> int:
+def exact_integer(number: Rational) -> int:
     if _size(number) > LARGEST_SUM:
         raise TooLargeError(
             "scaled to whole numbers, this needs values over 2^53, more than CP-SAT holds exactly. "

@@ -96,8 +96,8 @@ class RankedCpSatSearch(CpSatSearch):
             heapq.heappush(leaders, point)
             if len(leaders) > self._step.count:
                 heapq.heappop(leaders)
-        elif not any(_matches(each, point) for each in leaders):
-            self._leaders = [each for each in leaders if not _matches(point, each)] + [point]
+        elif not any(_is_as_high(each, point) for each in leaders):
+            self._leaders = [each for each in leaders if not _is_as_high(point, each)] + [point]
 
     def _guess(self) -> None:
         """Try the most frequent elements, to have an answer if CP-SAT finds none in time."""
@@ -126,7 +126,7 @@ class RankedCpSatSearch(CpSatSearch):
         """Optimise once. May some pattern still beat the rivals?"""
         before, is_exact = self.visited, self._objective is not None
         objective, clauses = self._objective or self._guide(), self._unseen(strictly=True)
-        on_bound = self._lower_bound if is_exact else None
+        on_bound = self._tighten_bound if is_exact else None
         self._expect(self._solver.maximise(objective, clauses, self._consider, on_bound))
         if self.visited == before or self.is_stopped:
             return False
@@ -138,7 +138,7 @@ class RankedCpSatSearch(CpSatSearch):
         best = max((value for value in values if not isinstance(value, float)), default=Fraction(0))
         return self._arithmetic.excess(self._axes[0], Ratio.of(best))
 
-    def _lower_bound(self, bound: Fraction) -> None:
+    def _tighten_bound(self, bound: Fraction) -> None:
         self._bound = min(self._bound, bound)
 
     def _consider(self, found: Solution) -> None:
@@ -162,7 +162,7 @@ class RankedCpSatSearch(CpSatSearch):
                 ties = (self._reaches(axis, value, strictly=False) for axis, value in pairs)
                 clauses[-1].append(self._model.all_of(ties))
         for choices, point in self._seen.items():
-            beaten = (_matches(each, point) and (strictly or each != point) for each in rivals)
+            beaten = (_is_as_high(each, point) and (strictly or each != point) for each in rivals)
             if not point or not any(beaten):
                 clauses.append(self._solver.other_than(choices))
         return clauses
@@ -173,5 +173,5 @@ class RankedCpSatSearch(CpSatSearch):
         return self._arithmetic.compare(axis, Ratio.of(*value), strictly)
 
 
-def _matches(rival: Point, point: Point) -> bool:
+def _is_as_high(rival: Point, point: Point) -> bool:
     return all(theirs >= own for theirs, own in zip(rival, point, strict=True))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cpmine.backends.gates import FALSE, TRUE, Clauses, Literal
-from cpmine.backends.members import Choices
+from cpmine.backends.members import MemberVariables
 from cpmine.backends.native.sets.setting import setting_of
 from cpmine.data.rows import is_local
 from cpmine.planning.plan import Plan
@@ -16,7 +16,7 @@ _MANY_MEMBER_TESTS = 200
 class Structure:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.setting, self.formula = plan, setting_of(plan), Clauses()
-        self._choices = Choices(self.formula, plan, self.setting)
+        self._choices = MemberVariables(self.formula, plan, self.setting)
         self.atoms: dict[Expression, int] = {}
         """The variable of each condition that is left to the bounds program."""
         self.uses: dict[int, str] = {}
