@@ -68,6 +68,10 @@ class SolverError(CpmineError):
     """A solver could not go on. What it found until then stands."""
 
 
+class UndecidedError(SolverError):
+    """The search ran to its end, but some patterns were past a limit."""
+
+
 def quoted(text: str) -> str:
     """Users' text in double quotes, with nothing left that a terminal would act on."""
     return json.dumps(text, ensure_ascii=not text.isprintable())

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from cpmine.errors import SolverError
+from cpmine.errors import SolverError, UndecidedError
 from cpmine.options import Prepared
 from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import highest_possible
@@ -99,7 +99,8 @@ class Execution:
         try:
             yield from self._search.batches(self._should_stop)
         except SolverError as failure:
-            self.stopped_by, self._failure = "error", str(failure)
+            cause = "undecided" if isinstance(failure, UndecidedError) else "error"
+            self.stopped_by, self._failure = self.stopped_by or cause, str(failure)
 
     def _note_best(self, step: Best, ranked: Batch) -> Batch:
         values = ranked.measures["value"][:1, list(self._plan.measures).index(step.by)]

@@ -59,9 +59,11 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
         stopwatch.lap("nested query")
     space = resolve_name(query.language.opener)(query, data)
     from cpmine.planning.planner import make_plan
+    from cpmine.planning.prospects import check_support_makes_sense
 
     stopwatch.lap("read")
-    return Planned(make_plan(query, space, options.push), options, stopwatch, stopped_by)
+    check_support_makes_sense(plan := make_plan(query, space, options.push))
+    return Planned(plan, options, stopwatch, stopped_by)
 
 
 def plan_in_full(query: Query, data: Any, options: Options) -> "Plan":

@@ -81,6 +81,10 @@ def _native(plan: Plan, reason: str) -> BackEnd:
             from cpmine.backends.native.sets.search import SetSearch
 
             return SetSearch(plan, jobs)
+        if plan.space.domains["cover"].stands_for:
+            from cpmine.backends.native.motifs.search import MotifSearch
+
+            return MotifSearch(plan, jobs)
         from cpmine.backends.native.subgraphs.search import SubgraphSearch
 
         return SubgraphSearch(plan, jobs)

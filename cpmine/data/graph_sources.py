@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cpmine.data.csv_files import read_table
@@ -17,15 +18,19 @@ if TYPE_CHECKING:
 
 _RowFilter = Callable[[Table], Iterable[int]]
 _FORMAT_OF_SUFFIX = {
-    ".gspan": "gspan",
+    **dict.fromkeys((".gspan", ".lg"), "gspan"),
+    **dict.fromkeys((".edges", ".edgelist"), "edges"),
+    ".graphml": "graphml",
     **dict.fromkeys((".smi", ".smiles", ".csv", ".tsv"), "smiles"),
     **dict.fromkeys((".sdf", ".sd", ".mol"), "sdf"),
 }
 
 
-def load_graphs(spec: DataSpec, data: Any, check: Callable[[GraphDatabase], None]) -> GraphDatabase:
+def load_graphs(
+    spec: DataSpec, data: Any, check: Callable[[GraphDatabase], None], is_one_graph: bool
+) -> GraphDatabase:
     """Read, join and filter. `data` replaces the path; `check` sees the columns early."""
-    sides = {name: read_table(table) for name, table in spec.tables.items()}
+    sides = {name: read_table(table) for name, table in spec.tables.items() if name != "vertices"}
 
     def wanted(graphs: Table) -> Iterable[int]:
         """Filter early, so that a molecule that is left out need not be valid."""
@@ -34,10 +39,14 @@ def load_graphs(spec: DataSpec, data: Any, check: Callable[[GraphDatabase], None
         known = all(graphs.find(attribute.name) for attribute in read)
         return rows_meeting(graphs, spec.where if known and graphs.length else ())
 
+    if "vertices" in spec.tables and (
+        data is not None or _format_of(spec, is_one_graph) != "edges"
+    ):
+        raise QueryError("a table of `vertices` goes only with an edge list.", spec.file.place)
     if data is not None:
         database = _from_memory(data, spec, wanted)
     else:
-        format_name = _format_of(spec)
+        format_name = _format_of(spec, is_one_graph)
         if format_name == "gspan":
             # Its columns are known beforehand, so a mistake need not wait for Numba to load.
             check(columns := _joined(empty_database(str(spec.file.path)), sides))
@@ -74,9 +83,14 @@ def _joined(database: GraphDatabase, sides: Mapping[str, Table]) -> GraphDatabas
     )
 
 
-def _format_of(spec: DataSpec) -> str:
-    choices = "gspan, tu (a folder), smiles or sdf"
-    return format_of(spec, lambda path: "tu" if path.is_dir() else None, _FORMAT_OF_SUFFIX, choices)
+def _format_of(spec: DataSpec, is_one_graph: bool) -> str:
+    def guess(path: Path) -> str | None:
+        if path.is_dir():
+            return "edges" if (path / "edges.csv").exists() else "tu"
+        return "edges" if is_one_graph and path.suffix.lower() in (".csv", ".tsv", ".txt") else None
+
+    choices = "gspan, tu (a folder), smiles, sdf, edges or graphml"
+    return format_of(spec, guess, _FORMAT_OF_SUFFIX, choices)
 
 
 def _check_keys(spec: DataSpec, molecular: bool) -> None:
@@ -95,6 +109,14 @@ def _from_file(format_name: str, spec: DataSpec, wanted: _RowFilter) -> GraphDat
         from cpmine.data.gspan import read_gspan
 
         return read_gspan(spec.file.path, bool(spec.directed))
+    if format_name == "edges":
+        from cpmine.data.edge_lists import read_edge_list
+
+        return read_edge_list(spec)
+    if format_name == "graphml":
+        from cpmine.data.networkx_graphs import read_graphml
+
+        return read_graphml(spec.file.path, spec)
     if format_name == "tu":
         from cpmine.data.tu import read_tu
 
@@ -123,9 +145,9 @@ def _from_memory(data: Any, spec: DataSpec, wanted: _RowFilter) -> GraphDatabase
     molecular = not hasattr(items[0], "is_directed")
     _check_keys(spec, molecular)
     if not molecular:
-        from cpmine.data.networkx_graphs import from_networkx
+        from cpmine.data.networkx_graphs import as_networkx, from_networkx
 
-        return from_networkx(items, ids, spec)
+        return from_networkx(list(map(as_networkx, items)), ids, spec)
     from cpmine.data.molecule_files import from_molecules
 
     return from_molecules(items, ids, spec.file, labelling_of(spec))

@@ -10,6 +10,8 @@ from cpmine.data.coded import Coded, Integers, distinct, encode, in_name_order
 from cpmine.data.table import Table, with_ids
 from cpmine.query.values import from_python
 
+LABEL_ROLES = ("label", "edge_label")
+
 
 @dataclass(frozen=True)
 class GraphDatabase:
@@ -30,6 +32,7 @@ class GraphDatabase:
     edge_labels: Integers
     edge_names: list[str]
     edge_table: Table
+    repeated_edges: int = 0
 
     def select(self, graphs: Sequence[int]) -> "GraphDatabase":
         """Some of the graphs, given in rising order, and only the labels that they use."""
@@ -97,6 +100,7 @@ def assemble(
         edge_codes,
         list(edge_names),
         _label_table(graphs.source, edge_names, edge_codes, edge_graphs),
+        len(ends[0]) - len(sources),
     )
 
 

@@ -1,5 +1,6 @@
 """gSpan text: `t # id` starts a graph, `v id label` is a vertex, `e id id label` an edge."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,9 @@ def read_gspan(path: Path, directed: bool) -> GraphDatabase:
 
 def _parse(path: Path) -> tuple[list[str], Array, Coded, Coded, tuple[Array, Array], Coded]:
     text = read_lines(path)
+    # In a file of one graph, the `t` line is often a comment or left out.
+    added = path.suffix.lower() == ".lg" and not re.search(rb"^\s*t\b", text, re.MULTILINE)
+    text = b"t # 0\n" * added + text
     lines = text.count(b"\n")
     columns = (np.empty(lines, np.int32) for _ in range(5))
     scan = _Scan(np.zeros(1, _PROGRESS), np.empty(lines, _HEADER), *columns)
@@ -62,7 +66,9 @@ def _parse(path: Path) -> tuple[list[str], Array, Coded, Coded, tuple[Array, Arr
     if fault != _FINE:
         start = text.rfind(b"\n", 0, position) + 1
         line = text[start : text.index(b"\n", position)].decode()
-        raise DataError(_CAUSES[fault], Place(str(path), text.count(b"\n", 0, start) + 1, line))
+        raise DataError(
+            _CAUSES[fault], Place(str(path), text.count(b"\n", 0, start) + 1 - added, line)
+        )
     headers = scan.headers[:graphs]
     sizes = np.diff(headers["first_vertex"], append=vertices)
     ids = [text[start:end].decode() for start, end, _ in headers.tolist()]

@@ -15,7 +15,7 @@ from cpmine.data.rows import noting_dropped, rows_meeting
 from cpmine.data.table import Table, object_column
 from cpmine.errors import DataError, Place, quoted, read_text
 from cpmine.patterns.ragged import Ragged
-from cpmine.query.model import DataSpec
+from cpmine.query.model import DataSpec, FileSpec
 from cpmine.query.values import name_of, parse_number
 
 _HEADINGS = {("source", "target"), ("from", "to"), ("node1", "node2"), ("src", "dst")}
@@ -47,10 +47,7 @@ def load_network(spec: DataSpec, data: Any) -> Network:
             of_suffix,
             "edges, if it is an edge list",
         )
-        edges, vertices = _from_files(spec)
-    for role in ("source", "target"):
-        if "" in (texts := edges.require(role).texts()):
-            raise DataError(f"this edge has no {role}.", edges[role].locate(texts.index("")))
+        edges, vertices = read_edge_tables(spec.file)
     ids = {
         text: original
         for column in (edges["source"], edges["target"], *list(vertices.columns.values())[:1])
@@ -109,16 +106,25 @@ def _assemble(ids: dict[str, Any], edges: Table) -> Network:
     )
 
 
-def _from_files(spec: DataSpec) -> tuple[Table, Table]:
-    path, nothing = spec.file.path, Table("", 0)
+def read_edge_tables(file: FileSpec) -> tuple[Table, Table]:
+    """The edges, and the vertices if it is a folder that lists them."""
+    edges, vertices = _from_files(file)
+    for role in ("source", "target"):
+        if "" in (texts := edges.require(role).texts()):
+            raise DataError(f"this edge has no {role}.", edges[role].locate(texts.index("")))
+    return edges, vertices
+
+
+def _from_files(file: FileSpec) -> tuple[Table, Table]:
+    path, nothing = file.path, Table("", 0)
     assert path is not None
     if path.is_dir():
-        nodes = replace(spec.file, path=path / "nodes.csv", columns={})
+        nodes = replace(file, path=path / "nodes.csv", columns={})
         vertices = read_table(nodes) if (path / "nodes.csv").exists() else nothing
-        return read_table(replace(spec.file, path=path / "edges.csv")), vertices
-    if path.suffix.lower() in _HEADERLESS and not spec.file.delimiter and not spec.file.columns:
+        return read_table(replace(file, path=path / "edges.csv")), vertices
+    if path.suffix.lower() in _HEADERLESS and not file.delimiter and not file.columns:
         return _read_pairs(path), nothing
-    return read_table(spec.file), nothing
+    return read_table(file), nothing
 
 
 def _read_pairs(path: Path) -> Table:

@@ -36,6 +36,8 @@ class Domain:
     """Whether rows are labels, which a set may have more than once."""
     variants: int = 1
     """How many rows stand for one label. As a pattern grows, an element may move to a later one."""
+    stands_for: str | None = None
+    """The measure that the set's size is, if it has no elements. A pattern's cover lists these."""
 
 
 class Space(Protocol):
@@ -88,6 +90,8 @@ class PatternRows(Rows):
         super().__init__({name: domain.table for name, domain in space.domains.items()})
         self._space, self._code = space, code
         self._members: dict[str, Sequence[int]] = {} if cover is None else {"cover": cover}
+        if counted := [name for name, domain in space.domains.items() if domain.stands_for]:
+            self._members = dict(zip(counted, map(range, cover or ()), strict=True))
 
     def elements(self, set_name: str) -> Iterable[int]:
         if set_name not in self._members:

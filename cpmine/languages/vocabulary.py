@@ -62,6 +62,8 @@ class Language:
     """`module:function` that gives the `Space` of a query and its data; imported on use."""
     member_set: str | None = None
     """In a language over sets, the set that has all the elements of a pattern."""
+    other_supports: tuple[str, ...] = ()
+    """Primitives that take the place of `support` in a query that uses one."""
     takes_queries: bool = False
     """Whether its data may be the result of another query."""
     output_formats: tuple[str, ...] = ("csv", "jsonl")

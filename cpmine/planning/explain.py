@@ -59,8 +59,9 @@ def _limits_from(plan: Plan, constraint: Constraint) -> Iterator[str]:
     for (name, limit), register in limits.reasons.items():
         if register != constraint.register:
             continue
-        if name == COVER:
-            yield f"grows only patterns with support {limits.floor:,} or more"
+        if limit == "floor":
+            measure = plan.space.domains[name].stands_for or "support"
+            yield f"grows only patterns with {measure} {limits.sizes[name][0]:,} or more"
         elif limit == "cap":
             yield f"stops at {limits.sizes[name][1]:,} {name}"
         else:
@@ -83,8 +84,12 @@ def _ways_of_driving(plan: Plan, constraint: Constraint) -> Iterator[str]:
             yield "drives the search: elements are added in its order"
     elif constraint.claim and not constraint.claim.trusted:
         yield "its claim is tested, but not proved, so it is not used without `trust: true`"
-    if constraint.expression in plan.required and not plan.query.language.member_set:
+    if constraint.expression in plan.required and _is_database(plan):
         yield "looks only in the graphs that hold the core"
+
+
+def _is_database(plan: Plan) -> bool:
+    return not plan.query.language.member_set and not plan.space.domains[COVER].stands_for
 
 
 def _uses(plan: Plan, constraint: Constraint, back_end: BackEnd) -> Iterator[str]:
@@ -128,6 +133,7 @@ def _treatment(plan: Plan, step: KeepStep, back_end: BackEnd) -> str:
     first = step is next(
         each for each in plan.query.keep if isinstance(each, Extremal | Best | Skyline)
     )
+    first &= not any(domain.stands_for for domain in plan.space.domains.values())
     why = first and plan.pushed and step.name not in ("generators", "minimal")
     reason = ", because a solution may stop being one as it grows" if why else ""
     return f"after the search, with all that is left in memory{reason}"

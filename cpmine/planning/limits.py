@@ -73,31 +73,33 @@ def bound(program: Program, limits: Limits) -> Array:
     return program.registers
 
 
-def raise_floor(program: Program, limits: Limits) -> Limits:
-    if COVER not in limits.sizes:
+def raise_floor(program: Program, limits: Limits, name: str = COVER) -> Limits:
+    if name not in limits.sizes:
         return replace(limits, refuted_by=refuter(program, limits))
-    low, high = limits.sizes[COVER]
+    low, high = limits.sizes[name]
 
     def blame(support: int) -> int | None:
-        return refuter(program, limits.resized(COVER, low, support))
+        return refuter(program, limits.resized(name, low, support))
 
     floor = low + bisect_left(range(low, high + 1), True, key=lambda s: blame(s) is None)
     if floor == low or (reason := blame(floor - 1)) is None:
         return limits
     if floor > high:
         return replace(limits, refuted_by=reason)
-    reasons = {**limits.reasons, (COVER, "floor"): reason}
-    return replace(limits.resized(COVER, floor, high), reasons=reasons)
+    reasons = {**limits.reasons, (name, "floor"): reason}
+    return replace(limits.resized(name, floor, high), reasons=reasons)
 
 
 def shave(compiler: Compiler, checks: list[int], only_floor: bool) -> Limits:
     space = compiler.space
     limits = natural_limits(space)
     growing = [name for name, domain in space.domains.items() if domain.limited]
+    counted = [name for name, domain in space.domains.items() if domain.stands_for]
     for _ in range(_MOST_ROUNDS):
         before = limits
         program = compiler.build(checks, [], limits.allowed, [])
-        limits = raise_floor(program, limits)
+        for name in counted or [COVER]:
+            limits = raise_floor(program, limits, name)
         if limits.refuted_by is not None or only_floor:
             break
         for name in growing:

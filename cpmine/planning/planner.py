@@ -105,7 +105,8 @@ def _pushable_form(
         trends = derive_trends(compiler, ranges, same_cover)
         return not any(Trend.FALLS in trends[each.register] for each in solutions)
 
-    if "body" in space.domains or step in ("generators", "minimal"):
+    is_counted = any(domain.stands_for for domain in space.domains.values())
+    if "body" in space.domains or is_counted or step in ("generators", "minimal"):
         return None, False
     if step != "closed" and survives_growth(same_cover=False):
         return "maximal", True

@@ -1,15 +1,37 @@
-"""Telling at once when nothing prunes a space that is too large to search."""
+"""Telling at once when a search is pointless: too large, or by the wrong measure."""
 
 import logging
 import math
+from fractions import Fraction
 
 from cpmine.errors import QueryError
 from cpmine.languages.sets.transaction_space import TransactionSpace
 from cpmine.planning.plan import Plan
+from cpmine.query.expressions import Aggregate, Constant, Operation
 
 # About a week at ten million patterns a second.
 _TOO_MANY = 10**13
+_ONE_GRAPH = (
+    "the data is one graph, and `support` counts graphs, so it is never above 1. Count occurrences "
+    "instead: `mni` is the fastest, and `mis_vertex`, `mis_edge` and `harmful_overlap` count those "
+    "that do not overlap."
+)
 _log = logging.getLogger("cpmine")
+
+
+def check_support_makes_sense(plan: Plan) -> None:
+    """Asking one graph for more support than 1 is a mistake about the measure."""
+    space, others = plan.space, plan.query.language.other_supports
+    if not others or plan.query.data.where or space.domains["cover"].stands_for:
+        return
+    for each in plan.constraints if space.domains["dataset"].table.length == 1 else ():
+        match each.expression:
+            case Operation(
+                ">" | ">=" as operator,
+                (Aggregate("count", element, _, Constant(True)), Constant(Fraction() as least)),
+            ):
+                if element.set_name == "cover" and (least > 1 or (least == 1 and operator == ">")):
+                    raise QueryError(_ONE_GRAPH, each.clause.place)
 
 
 def check_prospects(plan: Plan, will_be_stopped: bool) -> None:

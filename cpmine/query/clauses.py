@@ -10,6 +10,7 @@ from cpmine.query.definitions import (
 )
 from cpmine.query.document import Node
 from cpmine.query.evaluate import constant_value
+from cpmine.query.expressions import Primitive, walk
 from cpmine.query.model import Best, Clause, Extremal, KeepStep, Skyline
 from cpmine.query.resolve import Resolver
 from cpmine.query.source import Source, parse_expression
@@ -42,9 +43,15 @@ class ClauseReader:
         self._named += self.resolver.measures_named(source)
         return source
 
+    def _noting(self, clause: Clause) -> Clause:
+        for part in walk(clause.expression):
+            if isinstance(part, Primitive) and part.name in self._language.other_supports:
+                self._named = [part.name if name == "support" else name for name in self._named]
+        return clause
+
     def condition(self, node: Node) -> Clause:
         source = self._parse(node)
-        return Clause(source.text, node.place, self.resolver.condition(source))
+        return self._noting(Clause(source.text, node.place, self.resolver.condition(source)))
 
     def keep_step(self, node: Node) -> KeepStep:
         if isinstance(node.content, dict):
@@ -62,7 +69,7 @@ class ClauseReader:
 
     def _measure(self, node: Node) -> Clause:
         source = self._parse(node)
-        return Clause(source.text, node.place, self.resolver.measure(source))
+        return self._noting(Clause(source.text, node.place, self.resolver.measure(source)))
 
     def _skyline(self, node: Node) -> Skyline:
         if not (measures := node.mapping("step", ("skyline",))["skyline"].items()):

@@ -114,9 +114,12 @@ class Query:
         inner = self.data.query.files() if self.data.query else []
         return [*self.sources, *filter(None, (*data, self.data.save)), *inner]
 
-    def parts(self) -> Iterator[Expression]:
-        """Every part of every expression that speaks of patterns."""
-        clauses = [*self.where, *self.show]
+    def clauses(self) -> Iterator[Clause]:
+        """All that speak of patterns."""
+        yield from self.where
         for step in self.keep:
-            clauses += step.measures if not isinstance(step, Clause) else [step]
-        return (part for clause in clauses for part in walk(clause.expression))
+            yield from step.measures if not isinstance(step, Clause) else [step]
+        yield from self.show
+
+    def parts(self) -> Iterator[Expression]:
+        return (part for clause in self.clauses() for part in walk(clause.expression))

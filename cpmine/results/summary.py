@@ -31,7 +31,7 @@ class Optimum:
 class Summary:
     patterns: int
     stopped_by: str | None
-    """`limit`, `timeout`, `interrupt` or `error`; None when the search finished."""
+    """`limit`, `timeout`, `interrupt`, `error` or `undecided`; None when the search finished."""
     data: str
     seconds: Mapping[str, float]
     """The time of each phase: read, plan, search, and loading or compiling kernels."""
@@ -52,7 +52,9 @@ class Summary:
         took += f" on {self.backend}" * (self.backend != "native")
         took += f", after {kernels:.0f} s of compiling" if kernels > 2 else ""
         ending = f"The search finished in {took}."
-        if self.stopped_by:
+        if self.stopped_by == "undecided":
+            ending = f"PARTIAL result: the search took {took}, and left patterns undecided."
+        elif self.stopped_by:
             cause = "an error" if self.stopped_by == "error" else f"the {self.stopped_by}"
             ending = f"PARTIAL result: {cause} stopped the search after {took}."
         lines = f"{count} from {self.data}. {ending}", self.optimum, self.remark

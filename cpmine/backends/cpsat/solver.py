@@ -95,6 +95,7 @@ class Solver:
         on_solution: Callable[[Solution], None],
         on_bound: Callable[[Fraction], None] | None = None,
         seconds: float = math.inf,
+        effort: float = math.inf,
     ) -> bool:
         """`on_bound` hears of values that no solution exceeds."""
         copy = self._copy(clauses)
@@ -105,7 +106,14 @@ class Solver:
                 on_bound(objective.constant + factor * math.ceil(bound))
 
         return self._run(
-            copy, {**_WITH_LINEAR_BOUNDS, "max_time_in_seconds": seconds}, on_solution, report
+            copy,
+            {
+                **_WITH_LINEAR_BOUNDS,
+                "max_time_in_seconds": seconds,
+                "max_deterministic_time": effort,
+            },
+            on_solution,
+            report,
         )
 
     def _copy(self, clauses: Sequence[Sequence[Literal]]) -> Any:

@@ -56,7 +56,7 @@ class Reasoner(SetWorker):
         """The literals that follow from an assignment, or None if it is refuted."""
         self._given.values[:] = values
         count = self._propagate(0)
-        self.raise_failure()
+        self.questions.raise_failure()
         return None if count == CONFLICT else self._given.literals[:count].tolist()
 
     def reason(self, values: Array, inferred: int = 0) -> list[int]:
@@ -68,7 +68,7 @@ class Reasoner(SetWorker):
         literals = np.concatenate([literals[literals < 0], literals[literals > 0]])
         self._given.literals[: len(literals)] = literals
         count = self._propagate(len(literals)) if len(literals) else 0
-        self.raise_failure()
+        self.questions.raise_failure()
         return [inferred] * bool(inferred) + list((-self._given.literals[:count]).tolist())
 
 

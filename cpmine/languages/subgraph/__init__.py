@@ -1,11 +1,18 @@
-"""`find: subgraph`: connected subgraphs of a database of graphs."""
+"""`find: subgraph`: connected subgraphs of a database of graphs, or of one large graph."""
 
 from cpmine.languages.subgraph.notation import read_core, read_smiles
 from cpmine.languages.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
 
+_SUPPORTS = {
+    "mni": "the fewest different images that any of its vertices has",
+    "mis_edge": "the most occurrences that share no edge",
+    "mis_vertex": "the most occurrences that share no vertex",
+    "harmful_overlap": "the most occurrences of which no two put a part in the same place",
+}
+
 SUBGRAPH = Language(
     name="subgraph",
-    doc="A connected graph with at least one edge that occurs in a database of graphs.",
+    doc="A connected graph with at least one edge that occurs in a database, or in one graph.",
     sets={
         "vertices": SetInfo("Its vertices, each with label and support.", Trend.RISES, "label"),
         "edges": SetInfo("Its edges, each with label, support, on_cycle.", Trend.RISES, "label"),
@@ -21,14 +28,19 @@ SUBGRAPH = Language(
             is_condition=True,
             read_argument=read_core,
         ),
+        **{
+            name: PrimitiveInfo(f"In one graph: {doc}.", Trend.FALLS)
+            for name, doc in _SUPPORTS.items()
+        },
     },
     literals={"smiles": read_smiles},
     listings={"occurrences": "Each place where it occurs, in the ids of the data."},
     models=("support.yaml", "contrast.yaml", "subgraph.yaml"),
     default_columns=("size", "support"),
-    formats=("gspan", "tu", "smiles", "sdf"),
-    tables=("vertex_labels", "edge_labels", "graphs"),
+    formats=("gspan", "tu", "smiles", "sdf", "edges", "graphml"),
+    tables=("vertex_labels", "edge_labels", "graphs", "vertices"),
     data_keys=("directed", "atoms", "bonds"),
     opener="cpmine.languages.subgraph.opening:open_space",
+    other_supports=tuple(_SUPPORTS),
     output_formats=("csv", "jsonl", "gspan"),
 )

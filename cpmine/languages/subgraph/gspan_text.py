@@ -24,7 +24,9 @@ def gspan_parts(
         return _line(f"e {tail} {head}", label)
 
     numbered = enumerate(supports.tolist(), first)
-    yield Text.one_each([f"t # {number} * {support}\n" for number, support in numbered])
+    yield Text.one_each(
+        [f"t # {n} * {count}\n" if count else f"t # {n}\n" for n, count in numbered]
+    )
     yield Text.spell(codes.with_first_marked(FIRST_STEP), vertex_lines)
     yield Text.spell(codes, edge_line)
 

@@ -28,8 +28,8 @@ def new_shape(most_edges: int, most_vertices: int | None = None) -> Shape:
     return shape
 
 
-def reset_shape(shape: Shape) -> None:
-    shape.vertices[:] = (NONE, 0, NONE, NONE)
+def reset_shape(shape: Shape, vertices: int | None = None) -> None:
+    shape.vertices[:vertices] = (NONE, 0, NONE, NONE)
 
 
 @inlined

@@ -1,13 +1,12 @@
 """One thread's share of a search over sets: its arrays, its tasks, and its questions to Python."""
 
-import ctypes
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from cpmine.backends.native.callbacks import Questions
 from cpmine.backends.native.control import RUNNING
 from cpmine.backends.native.sets import state, walk
 from cpmine.backends.native.sets.questions import Answerer
@@ -16,8 +15,6 @@ from cpmine.backends.native.sets.state import NONE, State
 from cpmine.backends.native.worker import Worker, longer
 from cpmine.jit import Array, with_arguments
 from cpmine.planning.plan import Plan
-
-_CALL_BACK = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64)
 
 
 @dataclass(frozen=True)
@@ -45,8 +42,8 @@ class SetWorker(Worker[Children]):
     def __init__(self, plan: Plan, setting: Setting, room: Room) -> None:
         super().__init__(plan)
         self._data, self._setting, self._room = setting.new_data(), setting, room
-        self._failure: BaseException | None = None
-        self._answer = _CALL_BACK(self._ask)
+        answerer = Answerer(plan)
+        self.questions = Questions(lambda number: answerer.answer(self._state, number), self.stop)
         most = int(setting.rules["most_members"][0]) + 2
         plug_ins = [
             (register, each.info.trend.value, 0) for register, each in plan.plug_ins.items()
@@ -65,8 +62,8 @@ class SetWorker(Worker[Children]):
             claims=setting.claims,
             **self._pools(0),
         )
-        self._state.rules["ask"] = ctypes.cast(self._answer, ctypes.c_void_p).value
-        self._answerer, self._advance = Answerer(plan), self.calling(walk.advance)
+        self._state.rules["ask"] = self.questions.address
+        self._advance = self.calling(walk.advance)
         nothing = np.zeros(0, np.int64)
         self._task, self._fresh = (
             Children(nothing, nothing, self._state.candidates[:0], 0, 0),
@@ -101,13 +98,8 @@ class SetWorker(Worker[Children]):
     def run_kernel(self) -> bool:
         task, fresh, self._fresh = self._task, self._fresh, False
         done: bool = self._advance(task.members, task.sides, fresh)
-        self.raise_failure()
+        self.questions.raise_failure()
         return done
-
-    def raise_failure(self) -> None:
-        """Raise what went wrong in Python while a kernel was running."""
-        if self._failure:
-            raise self._failure
 
     def position(self) -> tuple[int, ...]:
         return self._position_of(depth := int(self.control["depth"][0]), self._progress(depth)[0])
@@ -162,12 +154,3 @@ class SetWorker(Worker[Children]):
         candidates = arrays.candidates[level["first_candidate"] : level["end_candidate"]].copy()
         sides = arrays.elements["side"][members].astype(np.int64)
         return Children(members, sides, candidates, first, end, self._position_of(depth, 0)[:-1])
-
-    def _ask(self, question: int) -> float:
-        """An exception cannot pass through the kernel, so it waits here until that returns."""
-        try:
-            return math.nan if self._failure else self._answerer.answer(self._state, question)
-        except BaseException as failure:
-            self._failure = failure
-            self.stop()
-            return math.nan

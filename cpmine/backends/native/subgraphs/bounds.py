@@ -1,7 +1,8 @@
 """Running the bounds program on the current pattern, or on all that can still grow from it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from cpmine.backends.native.subgraphs.hooks import gauge_support
 from cpmine.backends.native.subgraphs.state import Store
 from cpmine.jit import Array, Record, inlined, int64, record, subroutine
 from cpmine.languages.subgraph import SUBGRAPH
@@ -93,23 +94,22 @@ def _tally_labels(
 
 @subroutine
 def bound_level(
+    data: Any,
     program: Program,
     gauges: Gauges,
     store: Store,
     shape: Shape,
-    kinds: Array,
     rules: Record,
     growing: bool,
 ) -> None:
     control, registers = store.control[0], program.registers
     size, level = control.depth, store.levels[control.depth]
-    vertex_count, support = level.vertex_count, level.end_stream - level.first_stream
+    vertex_count, kinds = level.vertex_count, data.kinds
     room = rules.most_edges - size if growing else 0
     vertex_room = min(room, rules.most_vertices - vertex_count)
     assign(registers[VERTICES], float(vertex_count), float(vertex_count + vertex_room), 1.0, False)
     assign(registers[EDGES], float(size + growing), float(size + room), 1.0, False)
-    least_support = control.floor if growing else support
-    assign(registers[COVER], float(least_support), float(support), 1.0, False)
+    gauge_support(data, store, program, growing)
     for number in range(len(gauges.primitives)):
         primitive = gauges.primitives[number]
         value = _measure_primitive(gauges, primitive, shape, size, vertex_count)
@@ -119,16 +119,8 @@ def bound_level(
         _mark_cycles(shape, gauges.cycle_states, size, vertex_count - 1, growing)
     for number in range(len(program.tallies)):
         tally = program.tallies[number]
-        tallies.clear(tally)
-        if tally.set == COVER:
-            for stream in range(level.first_stream, level.end_stream):
-                value_there = program.values[tally.first_value + store.streams[stream].graph]
-                if growing:
-                    tallies.add_open(tally, value_there, 1.0)
-                else:
-                    tallies.add_sure(tally, program.stamps, value_there, 1.0)
-            tallies.choose(tally, float(least_support), float(support))
-        else:
+        if tally.set != COVER:
+            tallies.clear(tally)
             opened = _tally_labels(program, tally, shape, kinds, gauges.cycle_states, size)
             tallies.add_pool(tally, program.pools[number])
             if tally.set == EDGES:

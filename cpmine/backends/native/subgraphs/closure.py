@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cpmine.backends.native.subgraphs import hooks
 from cpmine.backends.native.subgraphs.embeddings import (
     END,
     START,
@@ -12,10 +13,12 @@ from cpmine.backends.native.subgraphs.embeddings import (
     next_row,
     preimage,
 )
-from cpmine.backends.native.subgraphs.extensions import count, discover, position_of, reserve_hits
+from cpmine.backends.native.subgraphs.extensions import count, reserve_hits
+from cpmine.backends.native.subgraphs.growth import position_of
+from cpmine.backends.native.subgraphs.hooks import discover
 from cpmine.backends.native.subgraphs.index import Index
 from cpmine.backends.native.subgraphs.state import Frontier, Store
-from cpmine.jit import Array, Record, inlined, int64, subroutine
+from cpmine.jit import Array, Record, implements, inlined, int64
 from cpmine.languages.subgraph.shape import NONE, Shape, has_edge
 from cpmine.languages.subgraph.steps import backward_step, forward_step, is_forward, unpack
 
@@ -32,11 +35,10 @@ def new_flood(most_vertices: int) -> Flood:
     return Flood(np.zeros(most_vertices, np.int64), np.zeros(_LONGEST_FLOOD, np.int64))
 
 
-@subroutine
-def has_extension(
+@implements(hooks.has_extension, Index)
+def _has_extension(
     index: Index, store: Store, frontier: Frontier, shape: Shape, floor: int, may_add_vertex: bool
 ) -> bool:
-    """Whether the pattern with one more edge, at any vertex, is in at least `floor` graphs."""
     level = store.levels[store.control[0].depth]
     first = level.end_candidate
     for slot in range(level.first_candidate, first):
@@ -119,8 +121,8 @@ def _always_stays_open(
     return True
 
 
-@subroutine
-def no_descendant_is_closed(
+@implements(hooks.no_descendant_is_closed, Index)
+def _no_descendant_is_closed(
     index: Index, store: Store, frontier: Frontier, shape: Shape, flood: Flood
 ) -> bool:
     """Whether one edge extends every embedding of the pattern and of all its descendants.

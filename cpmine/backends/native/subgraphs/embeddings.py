@@ -7,6 +7,7 @@ produced once: swapping those leaves is a symmetry of the graph.
 """
 
 from cpmine.backends.native.control import RUNNING
+from cpmine.backends.native.subgraphs import hooks
 from cpmine.backends.native.subgraphs.index import Index
 from cpmine.backends.native.subgraphs.state import (
     ROWS_FULL,
@@ -14,7 +15,7 @@ from cpmine.backends.native.subgraphs.state import (
     Frontier,
     Store,
 )
-from cpmine.jit import Record, inlined, int64, subroutine
+from cpmine.jit import Record, implements, inlined, int64
 from cpmine.languages.subgraph.shape import NONE
 from cpmine.languages.subgraph.steps import is_forward, unpack
 
@@ -206,8 +207,8 @@ def _reset_level(store: Store, level: Record, vertex_count: int, first_stream: i
     level.opened = False
 
 
-@subroutine
-def start_root(index: Index, store: Store) -> None:
+@implements(hooks.start_root, Index)
+def _start_root(index: Index, store: Store) -> None:
     """Fill level 0, a lone vertex, with the places where the task's first step can start."""
     control, level = store.control[0], store.levels[0]
     _reset_level(store, level, 1, 0)
@@ -234,8 +235,10 @@ def start_root(index: Index, store: Store) -> None:
         _link(store, stream, END)
 
 
-@inlined
-def start_level(store: Store, frontier: Frontier, depth: int, candidate: Record) -> None:
+@implements(hooks.start_level, Index)
+def _start_level(
+    index: Index, store: Store, frontier: Frontier, depth: int, candidate: Record
+) -> None:
     """Give the pattern that a candidate makes one empty stream for each graph that holds it."""
     above, level = store.levels[depth - 1], store.levels[depth]
     _reset_level(store, level, above.vertex_count + is_forward(candidate.step), above.end_stream)
@@ -253,4 +256,8 @@ def start_level(store: Store, frontier: Frontier, depth: int, candidate: Record)
         parent.child = level.first_stream + offset
         cover_hash = (cover_hash + parent.graph + 1) * _HASH_FACTOR
     level.end_stream += candidate.support
-    level.cover_hash = cover_hash
+    level.cover_hash, level.least_support, level.support = (
+        cover_hash,
+        candidate.support,
+        candidate.support,
+    )

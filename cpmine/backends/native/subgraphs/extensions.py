@@ -1,13 +1,12 @@
-"""Which steps extend a pattern in enough graphs.
+"""Which steps extend a pattern in enough graphs of a database.
 
-A step that leaves an older vertex is inherited from the parent pattern, with the graphs where it
-may still occur. A step that leaves the newest vertex is discovered: if `slack` graphs may lack it,
-it must show in one of the first `slack + 1`. Either kind is dropped at the miss that rules it out.
+An inherited step comes with the graphs where it may still occur. If `slack` graphs may lack a step
+that is discovered, it must show in one of the first `slack + 1`. Either kind is dropped at the miss
+that rules it out.
 """
 
 from cpmine.backends.native.control import RUNNING
-from cpmine.backends.native.sorting import sort_by_key
-from cpmine.backends.native.subgraphs.canonical import BEATEN_FOR_GOOD, CANONICAL, judge_step
+from cpmine.backends.native.subgraphs import hooks
 from cpmine.backends.native.subgraphs.embeddings import (
     END,
     START,
@@ -17,44 +16,21 @@ from cpmine.backends.native.subgraphs.embeddings import (
     next_row,
     preimage,
 )
+from cpmine.backends.native.subgraphs.growth import position_of
 from cpmine.backends.native.subgraphs.index import Index
 from cpmine.backends.native.subgraphs.state import (
-    CANDIDATES_FULL,
     HITS_FULL,
     Frontier,
     Store,
+    add_candidate,
 )
-from cpmine.jit import Array, Record, inlined, int64, subroutine
+from cpmine.jit import Record, implements, inlined, int64, subroutine
 from cpmine.languages.subgraph.shape import NONE, Shape, has_edge
-from cpmine.languages.subgraph.steps import backward_step, forward_step, is_forward, unpack
-
-# With this many misses to spare, counting a step costs more than judging its code.
-_MISSES_WORTH_JUDGING_FIRST = 6
-_UNJUDGED = -1
+from cpmine.languages.subgraph.steps import backward_step, forward_step, unpack
 
 
-@inlined
-def _add_candidate(store: Store, frontier: Frontier, end: int, step: int, inherited: int) -> int:
-    """Write a candidate at `end`, and return the new end."""
-    if end == len(frontier.candidates):
-        store.control[0].status = CANDIDATES_FULL
-        return end
-    candidate = frontier.candidates[end]
-    candidate.step, candidate.key, candidate.inherited = step, step, inherited
-    candidate.support, candidate.sighting = 0, NONE
-    return end + 1
-
-
-@inlined
-def position_of(candidates: Array, first: int, end: int, step: int) -> int:
-    """Where a step stands among some candidates, or `end`."""
-    while first < end and candidates[first].step != step:
-        first += 1
-    return first
-
-
-@subroutine
-def discover(
+@implements(hooks.discover, Index)
+def _discover(
     index: Index,
     store: Store,
     frontier: Frontier,
@@ -64,7 +40,6 @@ def discover(
     floor: int,
     first: int,
 ) -> int:
-    """List, from candidate `first` on, the steps from a vertex that may reach `floor` graphs."""
     control = store.control[0]
     depth = control.depth
     level, candidates = store.levels[depth], frontier.candidates
@@ -95,7 +70,7 @@ def discover(
                     step = backward_step(source, seen, kind)
                     slot = position_of(candidates, first, end, step)
                 if slot == end:
-                    end = _add_candidate(store, frontier, end, step, int64(NONE))
+                    end = add_candidate(store, frontier, end, step, int64(NONE))
                     if slot == end:
                         return first
                 candidate = candidates[slot]
@@ -172,80 +147,27 @@ def count(
     return True
 
 
-@inlined
-def _may_close_cycle(kinds: Array, candidates: Array, above: Record, step: int) -> bool:
-    """A step back from the new vertex is, from its other end, a later step of the parent."""
-    source, target, kind = unpack(step)
-    if is_forward(step) or source == target:
-        return True
-    sibling = forward_step(target, source, int64(kinds[kind].reverse))
-    end = above.end_candidate
-    return bool(position_of(candidates, above.next_child + 1, end, sibling) < end)
+@implements(hooks.misses_to_spare, Index)
+def _misses_to_spare(data: Index, store: Store, frontier: Frontier, candidate: Record) -> int:
+    level, floor = store.levels[store.control[0].depth], store.control[0].floor
+    untested = floor - 1
+    if reserve_hits(store, frontier, level, candidate) and candidate.inherited != NONE:
+        untested = _list_shared_graphs(store, frontier, level, candidate)
+    return int(candidate.support + untested - floor)
 
 
-@inlined
-def _gather(
-    index: Index, store: Store, frontier: Frontier, shape: Shape, floor: int, may_add_vertex: bool
+@implements(hooks.count, Index)
+def _count(
+    data: Index,
+    store: Store,
+    frontier: Frontier,
+    shape: Shape,
+    candidate: Record,
+    spare: int,
+    verdict: int,
 ) -> int:
-    """List the level's untested candidates in DFS order, and return their end."""
-    control, candidates = store.control[0], frontier.candidates
-    level, above = store.levels[control.depth], store.levels[max(control.depth - 1, 0)]
-    end = first = level.first_candidate
-    if control.depth == 0 or is_forward(level.step):
-        last = level.vertex_count - 1
-        found = discover(index, store, frontier, shape, last, control.root_kind, floor, first)
-        for slot in range(first, found):
-            step = candidates[slot].step
-            if _may_close_cycle(index.kinds, candidates, above, step):
-                candidates[end] = candidates[slot]
-                end += may_add_vertex or not is_forward(step)
-        if _add_candidate(store, frontier, end, level.step, int64(NONE)) > end:
-            sort_by_key(candidates, first, end)
-    if control.depth > 0:
-        # Steps before the one just taken would make a smaller code if they were taken later.
-        for slot in range(above.next_child + (not is_forward(level.step)), above.end_candidate):
-            step = candidates[slot].step
-            if is_forward(step):
-                if not may_add_vertex:
-                    break
-                source, _, kind = unpack(step)
-                step = forward_step(source, level.vertex_count, kind)
-            end = _add_candidate(store, frontier, end, step, slot)
-    return int(end)
-
-
-@subroutine
-def find_children(
-    index: Index, store: Store, frontier: Frontier, shape: Shape, walk: Array, may_add_vertex: bool
-) -> None:
-    """Leave in the level the steps that reach the floor and that some descendant may take."""
-    control = store.control[0]
-    depth, floor = control.depth, control.floor
-    level = store.levels[depth]
-    end = _gather(index, store, frontier, shape, floor, may_add_vertex)
-    for slot in range(level.first_candidate, end):
-        candidate = frontier.candidates[slot]
-        if not reserve_hits(store, frontier, level, candidate):
-            return
-        untested = floor - 1
-        if candidate.inherited != NONE:
-            untested = _list_shared_graphs(store, frontier, level, candidate)
-        spare = candidate.support + untested - floor
-        if spare < 0:
-            continue
-        verdict = _UNJUDGED
-        if depth == 0:
-            verdict = CANONICAL
-        elif spare >= _MISSES_WORTH_JUDGING_FIRST:
-            verdict = judge_step(shape, index.kinds, walk, control, depth, candidate.step)
-        if verdict == BEATEN_FOR_GOOD:
-            continue
-        if not count(index, store, frontier, candidate, untested, floor):
-            continue
-        if verdict == _UNJUDGED:
-            verdict = judge_step(shape, index.kinds, walk, control, depth, candidate.step)
-        if verdict != BEATEN_FOR_GOOD:
-            candidate.canonical = verdict == CANONICAL
-            level.end_hit += candidate.support
-            frontier.candidates[level.end_candidate] = candidate
-            level.end_candidate += 1
+    floor = store.control[0].floor
+    untested = spare + floor - candidate.support
+    return int64(
+        candidate.support if count(data, store, frontier, candidate, untested, floor) else NONE
+    )

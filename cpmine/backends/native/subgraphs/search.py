@@ -3,8 +3,9 @@
 import numpy as np
 
 from cpmine.backends.native.search import NativeSearch
+from cpmine.backends.native.subgraphs import database as _hooks_of_database  # noqa: F401
 from cpmine.backends.native.subgraphs.index import build_index
-from cpmine.backends.native.subgraphs.worker import Room, SubgraphWorker, Subtrees
+from cpmine.backends.native.subgraphs.worker import Extent, Room, SubgraphWorker, Subtrees
 from cpmine.data.graphs import count_graphs
 from cpmine.jit import Array
 from cpmine.languages.subgraph.space import SubgraphSpace
@@ -16,10 +17,17 @@ class SubgraphSearch(NativeSearch[Subtrees]):
     def __init__(self, plan: Plan, jobs: int) -> None:
         assert isinstance(plan.space, SubgraphSpace)
         self._kinds = plan.space.kinds
-        usable, self._type_supports = _usable_edges(plan, plan.space)
-        index = build_index(plan.space.database, self._kinds, usable)
-        workers = [SubgraphWorker(plan, index, Room()) for _ in range(jobs)]
+        workers, self._type_supports = self.equip(plan, jobs)
         super().__init__(plan, workers, int(self._type_supports.max(initial=0)))
+
+    def equip(self, plan: Plan, jobs: int) -> tuple[list[SubgraphWorker], Array]:
+        """The workers, and the most support that each type of edge can have."""
+        assert isinstance(plan.space, SubgraphSpace)
+        usable, supports = _usable_edges(plan, plan.space)
+        index = build_index(plan.space.database, self._kinds, usable)
+        count, largest = len(index.graphs), int(index.graphs["vertex_count"].max(initial=0))
+        extent = Extent(count, largest, count, index.arcs.dtype["target"])
+        return [SubgraphWorker(plan, index, Room(), extent) for _ in range(jobs)], supports
 
     def rehearse(self) -> None:
         from cpmine.languages.subgraph.rehearsal import rehearse
@@ -36,17 +44,21 @@ class SubgraphSearch(NativeSearch[Subtrees]):
         return [Subtrees((), step, step) for step in steps]
 
 
-def _usable_edges(plan: Plan, space: SubgraphSpace) -> tuple[Array, Array]:
-    """Which edges a solution can map to, and the support of each type of edge among them."""
-    database, table, limits = space.database, space.kinds.table[::2], plan.limits
+def allowed_types(plan: Plan, space: SubgraphSpace) -> Array:
+    table, limits = space.kinds.table[::2], plan.limits
     vertices, edges = limits.allowed["vertices"], limits.allowed["edges"][::2]
     allowed = vertices[table["source_label"]] & vertices[table["target_label"]]
-    allowed &= edges[table["edge_label"]] & (limits.refuted_by is None)
+    return allowed & edges[table["edge_label"]] & (limits.refuted_by is None)
+
+
+def _usable_edges(plan: Plan, space: SubgraphSpace) -> tuple[Array, Array]:
+    """Which edges a solution can map to, and the support of each type of edge among them."""
+    database, limits, allowed = space.database, plan.limits, allowed_types(plan, space)
     # Only a graph that holds a required core can hold a solution.
     graphs = np.ones(len(database.graph_ids), bool)
     for core in plan.required:
         graphs &= np.isin(np.arange(len(graphs)), space.host.cover(np.array(core.argument)))
     types = space.kinds.of_edge >> 1
     usable = allowed[types] & graphs[database.edge_graphs]
-    supports = count_graphs(types[usable], database.edge_graphs[usable], len(table))
+    supports = count_graphs(types[usable], database.edge_graphs[usable], len(allowed))
     return usable & (supports >= limits.floor)[types], supports

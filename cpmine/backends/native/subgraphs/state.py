@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cpmine.backends.native.control import SHARED_CONTROL, STOPPED
-from cpmine.jit import Array, record
+from cpmine.jit import Array, inlined, record
+from cpmine.languages.subgraph.shape import NONE
 
-ROWS_FULL, STREAMS_FULL, CANDIDATES_FULL, HITS_FULL = range(STOPPED + 1, STOPPED + 5)
+ROWS_FULL, STREAMS_FULL, CANDIDATES_FULL, HITS_FULL, TOO_HARD = range(STOPPED + 1, STOPPED + 6)
 
 CONTROL = record(
     **SHARED_CONTROL,
@@ -24,6 +25,9 @@ LEVEL = record(
     first_step="i8",  # with `last_step`, the children that the task covers
     last_step="i8",
     cover_hash="i8",
+    least_support="i8",
+    support="i8",  # at most
+    frame="i8",
     vertex_count="i8",
     first_stream="i8",
     end_stream="i8",
@@ -86,8 +90,9 @@ class Frontier(NamedTuple):
     """During discovery only; otherwise all NONE."""
 
 
-def new_store(most_edges: int, image_type: np.dtype[np.generic], words: int, streams: int) -> Store:
-    control = np.zeros(1, CONTROL)
+def new_store(
+    control: Array, most_edges: int, image_type: np.dtype[np.generic], words: int, streams: int
+) -> Store:
     longest_row = 2 + (most_edges + 1) * image_type.itemsize // 8 + 1
     chunk_words = max(longest_row, min(2048, words // 64))
     control["chunk_words"] = chunk_words
@@ -111,3 +116,15 @@ def new_frontier(kind_count: int, candidates: int, hits: int) -> Frontier:
         np.empty(hits, SIGHTING),
         np.full(kind_count, -1, np.int32),
     )
+
+
+@inlined
+def add_candidate(store: Store, frontier: Frontier, end: int, step: int, inherited: int) -> int:
+    """Write a candidate at `end`, and return the new end."""
+    if end == len(frontier.candidates):
+        store.control[0].status = CANDIDATES_FULL
+        return end
+    candidate = frontier.candidates[end]
+    candidate.step, candidate.key, candidate.inherited = step, step, inherited
+    candidate.support, candidate.sighting = 0, NONE
+    return end + 1

@@ -1,14 +1,21 @@
 """The search loop: depth first over canonical codes, until it is paused or its task is done."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cpmine.backends.native.control import RUNNING
-from cpmine.backends.native.output import Output, add_to_cover, commit_row, draft_row, is_full
+from cpmine.backends.native.output import Output, commit_row, draft_row, is_full
 from cpmine.backends.native.subgraphs.bounds import Gauges, bound_level
-from cpmine.backends.native.subgraphs.closure import Flood, has_extension, no_descendant_is_closed
-from cpmine.backends.native.subgraphs.embeddings import start_level, start_root
-from cpmine.backends.native.subgraphs.extensions import find_children
-from cpmine.backends.native.subgraphs.index import Index
+from cpmine.backends.native.subgraphs.closure import Flood
+from cpmine.backends.native.subgraphs.growth import find_children
+from cpmine.backends.native.subgraphs.hooks import (
+    describe,
+    has_extension,
+    no_descendant_is_closed,
+    reaches_floors,
+    sharpen,
+    start_level,
+    start_root,
+)
 from cpmine.backends.native.subgraphs.state import Frontier, Store
 from cpmine.jit import Array, Record, boolean, inlined, kernel, record
 from cpmine.languages.subgraph.shape import Shape, pop_step, push_step
@@ -36,7 +43,7 @@ RULES = record(
 
 
 class Search(NamedTuple):
-    data: Index
+    data: Any
     store: Store
     frontier: Frontier
     shape: Shape
@@ -55,15 +62,6 @@ def _clears_bar(search: Search, rules: Record, depth: int) -> bool:
     steps, bar_size = search.shape.steps, rules.bar_size
     loses_ties = bar_size >= 0 and comes_after(steps, depth, search.bar_code, bar_size)
     return may_be_kept(search.program, loses_ties)
-
-
-@inlined
-def _report(output: Output, store: Store, shape: Shape, rules: Record, depth: int) -> None:
-    level = store.levels[depth]
-    if rules.reports_covers or output.unsure[output.rows[0]]:
-        for stream in range(level.first_stream, level.end_stream):
-            add_to_cover(output, store.streams[stream].graph)
-    commit_row(output, shape.steps, depth, level.end_stream - level.first_stream, level.cover_hash)
 
 
 @inlined
@@ -91,7 +89,7 @@ def _reach_unopened_level(search: Search) -> bool:
         if wanted and child.canonical and child.support >= control.floor:
             control.depth += 1
             push_step(shape, search.data.kinds, depth, child.step)
-            start_level(store, search.frontier, depth + 1, child)
+            start_level(search.data, store, search.frontier, depth + 1, child)
         else:
             level.next_child += 1
     return False
@@ -110,37 +108,44 @@ def _mark_opened(store: Store, depth: int, grows: bool) -> None:
 @kernel
 def advance(search: Search) -> bool:
     """Go on until the output is full, `pause` is set or the run halts. Is the task done?"""
-    index, store, frontier, shape = search.data, search.store, search.frontier, search.shape
+    data, store, frontier, shape = search.data, search.store, search.frontier, search.shape
     program, control, rules = search.program, store.control[0], search.rules[0]
     while _reach_unopened_level(search):
         depth, level = control.depth, store.levels[control.depth]
-        support = level.end_stream - level.first_stream
         is_new, reports, grows = depth > control.task_depth, False, depth < rules.most_edges
-        if is_new and support < control.ceiling:
-            bound_level(program, search.gauges, store, shape, index.kinds, rules, boolean(False))
-            verdict = judge_pattern(program)
+        is_due = is_new and reaches_floors(data, store)
+        grows &= is_due or not is_new
+        while is_due and control.floor <= level.support and level.least_support < control.ceiling:
+            bound_level(data, program, search.gauges, store, shape, rules, boolean(False))
+            is_due = sharpen(data, store, program)
+            if is_due:
+                continue
+            verdict = judge_pattern(program) if level.support >= control.floor else FALSE
             reports = verdict != FALSE and _clears_bar(search, rules, depth)
             if reports:
                 draft_row(search.output, program, verdict)
+        grows &= level.support >= control.floor or not is_new
         if is_new and grows and rules.prunes:
-            bound_level(program, search.gauges, store, shape, index.kinds, rules, boolean(True))
+            bound_level(data, program, search.gauges, store, shape, rules, boolean(True))
             grows = may_hold(program) and _clears_bar(search, rules, depth)
         may_add_vertex = level.vertex_count < rules.most_vertices
         if grows:
-            find_children(index, store, frontier, shape, search.walk, may_add_vertex)
+            find_children(data, store, frontier, shape, search.walk, may_add_vertex)
             grows = level.end_candidate > level.first_candidate
         if is_new and grows and rules.skips_unclosed:
-            grows = not no_descendant_is_closed(index, store, frontier, shape, search.flood)
+            grows = not no_descendant_is_closed(data, store, frontier, shape, search.flood)
             reports &= grows
             control.redundant += not grows
         if reports and rules.keep != KEEP_ALL and depth < rules.most_edges:
-            floor = support if rules.keep == KEEP_CLOSED else rules.solution_floor
-            reports = not has_extension(index, store, frontier, shape, floor, may_add_vertex)
+            floor = level.support if rules.keep == KEEP_CLOSED else rules.solution_floor
+            reports = not has_extension(data, store, frontier, shape, floor, may_add_vertex)
         # Up to here nothing is committed, so after a halt this pattern is simply tried again.
         if control.status != RUNNING:
             break
         if reports:
-            _report(search.output, store, shape, rules, depth)
+            with_cover = rules.reports_covers or search.output.unsure[search.output.rows[0]]
+            support = describe(data, store, search.output, with_cover)
+            commit_row(search.output, shape.steps, depth, support, level.cover_hash)
         control.visited += is_new
         _mark_opened(store, depth, grows)
         if control.pause or is_full(search.output):

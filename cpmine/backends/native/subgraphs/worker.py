@@ -1,6 +1,7 @@
 """One thread's share of a subgraph search: its arrays, and tasks in and batches out."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,11 +10,10 @@ from cpmine.backends.native.subgraphs import state, walk
 from cpmine.backends.native.subgraphs.bounds import PRIMITIVE, Gauges
 from cpmine.backends.native.subgraphs.canonical import new_walk
 from cpmine.backends.native.subgraphs.closure import new_flood
-from cpmine.backends.native.subgraphs.index import Index
 from cpmine.backends.native.worker import Demands, Worker, longer
-from cpmine.jit import Array
+from cpmine.jit import Array, with_arguments
 from cpmine.languages.subgraph.matching import new_match
-from cpmine.languages.subgraph.shape import NONE, new_shape, reset_shape
+from cpmine.languages.subgraph.shape import NONE, Shape, new_shape, reset_shape
 from cpmine.languages.subgraph.steps import unpack
 from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Listing
@@ -26,6 +26,8 @@ class Subtrees:
     path: tuple[int, ...]
     first_step: int
     last_step: int
+    attempt: int = 0
+    """How often its patterns were put off as too hard."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,16 @@ class Room:
     patterns: int = 1 << 12
 
 
+@dataclass(frozen=True)
+class Extent:
+    """What the arrays of a worker must allow for."""
+
+    graphs: int
+    most_vertices: int
+    largest_cover: int
+    image_type: np.dtype[Any]
+
+
 _FULL_ARRAYS = {
     state.ROWS_FULL: "words",
     state.STREAMS_FULL: "streams",
@@ -48,39 +60,35 @@ _FULL_ARRAYS = {
 
 
 class SubgraphWorker(Worker[Subtrees]):
-    def __init__(self, plan: Plan, index: Index, room: Room) -> None:
+    def __init__(self, plan: Plan, index: Any, room: Room, extent: Extent) -> None:
         super().__init__(plan)
-        self._room, self._task = room, Subtrees((), 0, 0)
-        most_edges = plan.limits.sizes["edges"][1]
-        self.output = self.new_output(room.patterns, most_edges, len(index.graphs))
-        self._search = walk.Search(
-            index,
-            *self._allocate(index, most_edges),
-            new_shape(most_edges + 1),
-            new_walk(most_edges),
-            new_flood(int(index.graphs["vertex_count"].max(initial=0))),
-            self.program,
-            _gauges(plan, most_edges),
-            _rules(plan),
-            np.zeros(most_edges, np.int64),
-            self.output,
-        )
-        self.control = self._search.store.control
+        self._index, self._room, self._extent, self._task = index, room, extent, Subtrees((), 0, 0)
+        self._most_edges = plan.limits.sizes["edges"][1]
+        self.output = self.new_output(room.patterns, self._most_edges, extent.largest_cover)
+        self.control = np.zeros(1, state.CONTROL)
+        self._rules, self._bar_code = _rules(plan), np.zeros(self._most_edges, np.int64)
+        self._allocate()
+
+    def view_of(self, index: Any, store: state.Store, shape: Shape) -> Any:
+        """The data as this worker's kernel sees it."""
+        return index
 
     def start(self, task: Subtrees) -> None:
         self._task = task
-        store, control = self._search.store, self.control
+        store, control, depth = self._search.store, self.control, int(self.control["depth"][0])
         ranges = [*((step, step) for step in task.path), (task.first_step, task.last_step)]
         store.levels[["first_step", "last_step"]][: len(ranges)] = ranges
-        store.levels["chunk"], store.levels["opened"] = NONE, False
+        store.levels["opened"][0] = False
+        # Only a search of a database takes chunks, and a large graph has very many levels.
+        store.levels["chunk"][: len(store.levels) * bool(self._extent.graphs)] = NONE
         control["depth"], control["task_depth"] = 0, len(task.path)
         control["root_kind"] = unpack(ranges[0][0])[2]
         control["fresh_chunk"], control["free_chunk"] = 1, NONE
         control["status"] = RUNNING
-        reset_shape(self._search.shape)
+        reset_shape(self._search.shape, depth + 2)
 
     def run_kernel(self) -> bool:
-        return walk.advance(self._search)
+        return bool(self._advance())
 
     def position(self) -> tuple[int, ...]:
         depth, task = int(self.control["depth"][0]), self._task
@@ -112,9 +120,10 @@ class SubgraphWorker(Worker[Subtrees]):
 
     def _subtrees(self, depth: int, children: Array) -> Subtrees:
         first, last = self._search.frontier.candidates["step"][children[[0, -1]]].tolist()
-        return Subtrees(tuple(self._search.shape.steps[:depth].tolist()), first, last)
+        path = tuple(self._search.shape.steps[:depth].tolist())
+        return Subtrees(path, first, last, self._task.attempt)
 
-    def _unfinished(self) -> list[Subtrees]:
+    def unfinished(self) -> list[Subtrees]:
         depth, task_depth = int(self.control["depth"][0]), len(self._task.path)
         if depth <= task_depth:
             return [self._task]
@@ -124,26 +133,32 @@ class SubgraphWorker(Worker[Subtrees]):
     def apply(self, demands: Demands) -> None:
         super().apply(demands)
         if demands.bar_code is not None:
-            self._search.rules["bar_size"] = len(demands.bar_code)
-            self._search.bar_code[: len(demands.bar_code)] = demands.bar_code
+            self._rules["bar_size"] = len(demands.bar_code)
+            self._bar_code[: len(demands.bar_code)] = demands.bar_code
 
-    def _allocate(self, index: Index, most_edges: int) -> tuple[state.Store, state.Frontier]:
-        room = self._room
-        streams = room.streams + len(index.graphs)
-        return (
-            state.new_store(most_edges, index.arcs.dtype["target"], room.words, streams),
-            state.new_frontier(len(index.kinds), room.candidates, room.hits),
+    def _allocate(self) -> None:
+        room, extent, most_edges = self._room, self._extent, self._most_edges
+        streams, shape = room.streams + extent.graphs, new_shape(most_edges + 1)
+        store = state.new_store(self.control, most_edges, extent.image_type, room.words, streams)
+        self._search = walk.Search(
+            self.view_of(self._index, store, shape),
+            store,
+            state.new_frontier(len(self._index.kinds), room.candidates, room.hits),
+            shape,
+            new_walk(most_edges),
+            new_flood(extent.most_vertices),
+            self.program,
+            _gauges(self.plan, most_edges),
+            self._rules,
+            self._bar_code,
+            self.output,
         )
+        self._advance = with_arguments(walk.advance, self._search)
 
     def make_room(self, status: int) -> list[Subtrees]:
-        left, name = self._unfinished(), _FULL_ARRAYS[status]
+        left, name = self.unfinished(), _FULL_ARRAYS[status]
         self._room = replace(self._room, **{name: longer(getattr(self._room, name))})
-        most_edges = int(self._search.rules["most_edges"][0])
-        store, frontier = self._allocate(self._search.data, most_edges)
-        self.control["chunk_words"] = store.control["chunk_words"]
-        self._search = self._search._replace(
-            store=store._replace(control=self.control), frontier=frontier
-        )
+        self._allocate()
         return left
 
 

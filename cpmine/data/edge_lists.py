@@ -1,0 +1,59 @@
+"""One labelled graph from a table of edges and a table of vertices."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cpmine.data.coded import Coded, encode
+from cpmine.data.csv_files import read_table
+from cpmine.data.graphs import LABEL_ROLES, GraphDatabase, assemble
+from cpmine.data.networks import read_edge_tables
+from cpmine.data.table import Table
+from cpmine.errors import DataError, Place, quoted
+from cpmine.query.model import DataSpec
+
+
+def read_edge_list(spec: DataSpec) -> GraphDatabase:
+    roles = spec.file.columns
+    renamings = {role: names for role, names in roles.items() if role not in LABEL_ROLES}
+    edges, vertices = read_edge_tables(replace(spec.file, columns=renamings))
+    if "vertices" in spec.tables:
+        vertices = read_table(spec.tables["vertices"])
+    keys = next(iter(vertices.columns.values()), None)
+    ids = encode(
+        [*(keys.texts() if keys else ()), *edges["source"].texts(), *edges["target"].texts()]
+    )
+    listed, ends = ids.codes[: vertices.length], ids.codes[vertices.length :].reshape(2, -1)
+    if keys and len(repeats := np.flatnonzero(listed != np.arange(vertices.length))):
+        cause = f"the vertex {quoted(ids.names[listed[repeats[0]]])} is listed twice."
+        raise DataError(cause, keys.locate(int(repeats[0])))
+    if keys and len(ids.names) > vertices.length:
+        cause = f"{vertices.source} has no row for the vertex {quoted(ids.names[vertices.length])}."
+        raise DataError(
+            cause, edges["source"].locate(int((ends == vertices.length).any(axis=0).argmax()))
+        )
+    if not keys and roles.get("label"):
+        cause = "labels of vertices need a table of them. Add `tables: {vertices: FILE}`."
+        raise DataError(cause, spec.file.place)
+    if not ids.names:
+        raise DataError("it holds no vertices.", Place(edges.source))
+    vertex_names = roles.get("label", ("label",) * (len(vertices.columns) > 1))
+    edge_names = roles.get("edge_label", ("label",) * (edges.find("label") is not None))
+    return assemble(
+        bool(spec.directed),
+        [0],
+        Table(edges.source, 1),
+        np.array([len(ids.names)]),
+        Coded(np.arange(len(ids.names)), ids.names),
+        _labels(vertices, "label", vertex_names, len(ids.names)),
+        (ends[0], ends[1]),
+        _labels(edges, "edge_label", edge_names, edges.length),
+    )
+
+
+def _labels(table: Table, role: str, names: tuple[str, ...], length: int) -> Coded:
+    columns = [table.require(name, role).texts() for name in names]
+    for name, texts in zip(names, columns, strict=True):
+        if "" in texts:
+            raise DataError(f"this row has no {name}.", table[name].locate(texts.index("")))
+    return encode(list(map("|".join, zip(*columns, strict=True))) if names else [""] * length)

@@ -1,0 +1,61 @@
+"""The subgraphs of one large graph, whose support is one of four measures.
+
+The planner knows each measure as the size of a set that shrinks, so it derives floors for them as
+it does for `cover`. The measure that drives the search takes the place of that set.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cpmine.data.graphs import GraphDatabase
+from cpmine.data.table import Table
+from cpmine.jit import Array
+from cpmine.languages.space import Domain
+from cpmine.languages.subgraph import SUBGRAPH
+from cpmine.languages.subgraph.space import SubgraphSpace
+from cpmine.languages.subgraph.steps import VERTEX_BITS
+from cpmine.query.expressions import TRUE, Aggregate, Element, Expression, Primitive, apply
+from cpmine.query.model import DataSpec
+
+
+class MotifSpace(SubgraphSpace):
+    def __init__(
+        self, database: GraphDatabase, tables: Mapping[str, Table], spec: DataSpec, driver: str
+    ) -> None:
+        super().__init__(database, tables, spec)
+        others = {name: name for name in SUBGRAPH.other_supports if name != driver}
+        self.measures = {"cover": driver, **others}
+        """By the set that stands for it."""
+        sets = {**SUBGRAPH.sets, **dict.fromkeys(others, SUBGRAPH.sets["cover"])}
+        self.language = replace(SUBGRAPH, sets=sets)
+        edges = min(len(database.sources), (1 << VERTEX_BITS) - 2)
+        vertices, most = (
+            min(len(database.vertex_labels), edges + 1),
+            2 * max(1, len(database.sources)),
+        )
+        self.domains = {
+            **self.domains,
+            "vertices": replace(self.domains["vertices"], most=lambda _: vertices, supports=None),
+            "edges": replace(self.domains["edges"], most=lambda _: edges, supports=None),
+            **{
+                name: Domain(Table(measure, 0), 1, lambda _: most, stands_for=measure)
+                for name, measure in self.measures.items()
+            },
+        }
+        counted = {
+            "self-loops": np.count_nonzero(database.sources == database.targets),
+            "repeated edges left out": database.repeated_edges,
+        }
+        self.description += "".join(f"; {what}: {n:,}" for what, n in counted.items() if n)
+
+    def bind(self, primitive: Primitive) -> Expression:
+        for name, measure in self.measures.items():
+            if primitive.name == measure:
+                # `abs` keeps the planner from merging it into a sum over the elements.
+                return apply("abs", Aggregate("count", Element(name, 0), TRUE, TRUE))
+        return super().bind(primitive)
+
+    def members(self, code: Array, set_name: str) -> Sequence[int]:
+        return super().members(code, "dataset" if set_name == "cover" else set_name)
