@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import back_ends, sets, subgraphs
+from benchmarks import back_ends, motifs, sets, subgraphs
 from benchmarks.measure import measure
 
 _PARTS = (
@@ -19,6 +19,8 @@ _PARTS = (
     "sift",
     "back-ends",
     "plain-model",
+    "motifs",
+    "power-law",
     "start-up",
 )
 _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True)
@@ -42,6 +44,11 @@ _SAMPLE_CASES = (("NCI_5K", 50), ("NCI_5K", 10))
 @click.option("--gaston", type=_PROGRAM)
 @click.option("--lcm", type=_PROGRAM)
 @click.option("--fpce", type=_PROGRAM)
+@click.option("--t-fsm", type=_PROGRAM)
+@click.option("--minting", type=_PROGRAM)
+@click.option(
+    "--grami", type=click.Path(exists=True, resolve_path=True), help="Its directed classes."
+)
 @click.option("--desbordante", is_flag=True, help="Run it beside Gaston too; it is slow.")
 @click.option("--repeats", type=click.IntRange(1), default=1, help="Report the median run.")
 def main(
@@ -52,6 +59,9 @@ def main(
     gaston: str | None,
     lcm: str | None,
     fpce: str | None,
+    t_fsm: str | None,
+    minting: str | None,
+    grami: str | None,
     desbordante: bool,
     repeats: int,
 ) -> None:
@@ -77,6 +87,10 @@ def main(
             "sift": lambda: sets.time_sift(others),
             "back-ends": lambda: back_ends.compare_back_ends(others, queries),
             "plain-model": lambda: back_ends.compare_with_plain_model(others),
+            "motifs": lambda: motifs.compare_motifs(
+                others, {"T-FSM": t_fsm, "Minting": minting, "GraMi": grami}
+            ),
+            "power-law": lambda: motifs.time_power_law(others),
             "start-up": lambda: subgraphs.time_start_up(graphs),
         }
         for part in parts or _PARTS:
@@ -84,6 +98,8 @@ def main(
 
 
 def _fill_compile_cache(bench: sets.SetBench) -> None:
+    (bench.scratch / "one.lg").write_text("v 0\nv 1\ne 0 1\n")
+    bench.cpmine({"data": "one.lg", "find": "subgraph", "show": "mni"})
     for language, name, text in (
         ("subgraph", "one.gspan", "t # 0\nv 0 A\nv 1 B\ne 0 1 x\n"),
         ("itemset", "one.dat", "a b\n"),

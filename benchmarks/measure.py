@@ -1,6 +1,7 @@
 """Running one program and noting its time and memory."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -24,26 +25,31 @@ class Run:
 
 
 def measure(
-    command: Sequence[str | Path], cores: int | None = None, may_refuse: bool = False
+    command: Sequence[str | Path],
+    cores: int | None = None,
+    may_refuse: bool = False,
+    seconds: int = 0,
+    folder: Path | None = None,
 ) -> Run:
-    """With `cores`, the program is held to that many, so that it cannot write on another."""
+    """With `cores`, the program is held to that many. After `seconds`, if given, it is ended."""
 
     def pin() -> None:
+        signal.alarm(seconds)
         if cores and hasattr(os, "sched_setaffinity"):
             os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
 
     with tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=log, stderr=log, preexec_fn=pin)
+        process = subprocess.Popen(command, stdout=log, stderr=log, preexec_fn=pin, cwd=folder)
         _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
+        took = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         log.seek(0)
         printed = log.read()
     is_expected = "PARTIAL" in printed or (may_refuse and process.returncode == 2)
-    if process.returncode and not is_expected:
+    if process.returncode not in (0, -signal.SIGALRM) and not is_expected:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{printed[-2000:]}")
-    return Run(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), printed)
+    return Run(took, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), printed)
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,8 @@ class Vocabulary:
     typical: tuple = ("support >= 1", "support >= 2", "support >= 3")
     """Constraints of which most queries have one."""
     main_measure: str = "support"
+    first: tuple = ()
+    """Constraints that start every query, and give its patterns their evidence."""
 
 
 class QueryMaker:
@@ -59,7 +61,7 @@ class QueryMaker:
             if isinstance(step, dict) and "by" in step:
                 step["ties"] = True
         return {
-            "where": where,
+            "where": [*self.words.first, *where],
             "keep": keep,
             "show": [self.words.main_measure, f"({self.outer_measure(2)})"],
         }
@@ -80,7 +82,9 @@ class QueryMaker:
                     rng.randint(0, 1) :
                 ]
             }
-        steps = _STEPS if "cover" in self.words.numbers else _STEPS_WITHOUT_COVER
+        steps = (
+            _STEPS if "cover" in self.words.numbers or self.words.first else _STEPS_WITHOUT_COVER
+        )
         return self.condition(0) if draw < 0.55 else rng.choice(steps)
 
     def generator(self, term):

@@ -143,3 +143,41 @@ class SubgraphCase:
         graph.add_nodes_from((vertex, {"label": label}) for vertex, label in labels.items())
         graph.add_edges_from((tail, head, {"label": label}) for tail, head, label in edges)
         return graph
+
+
+MEASURES = ["mni", "mis_edge", "mis_vertex", "harmful_overlap"]
+
+
+class MotifCase(SubgraphCase):
+    """One graph. Every query first bounds `measure`, which is thus the evidence for `closed`."""
+
+    def __init__(self, database, measure):
+        self.database, self.measure = database, measure
+
+    @classmethod
+    def draw(cls, rng):
+        database = SubgraphCase.draw(rng, most_edges=1).database
+        labels = {v: rng.choice("AAB"[: rng.choice([1, 3])]) for v in range(rng.randint(2, 6))}
+        pairs = [(a, b) for a in labels for b in labels if a != b or rng.random() < 0.15]
+        names = rng.choice(["x", "x", "xxy"])
+        edges = [(*rng.choice(pairs), rng.choice(names)) for _ in range(rng.randint(1, 8))]
+        graphs, weights = {"g0": (labels, edges)}, {"g0": Fraction(1)}
+        return cls(replace(database, graphs=graphs, graph_weights=weights), rng.choice(MEASURES))
+
+    def patterns(self):
+        return subgraphs.all_motifs(self.database, self.measure)
+
+    def vocabulary(self, rng, patterns):
+        words = super().vocabulary(rng, patterns)
+        for by_set in (words.numbers, words.tests, words.names):
+            del by_set["cover"]
+        return replace(
+            words,
+            measures=["size", "cycles", "len(vertices)", self.measure, *MEASURES],
+            typical=[f"{name} >= {least}" for name in MEASURES for least in (2, 3)],
+            main_measure=self.measure,
+            first=[f"{self.measure} >= {rng.choice([1, 1, 2])}"],
+        )
+
+    def shuffled(self, rng):
+        return MotifCase(super().shuffled(rng).database, self.measure)

@@ -10,6 +10,7 @@ from hypothesis import given, note, settings
 from hypothesis import strategies as st
 
 import cpmine
+from cpmine.backends.native.motifs import search as motif_search
 from cpmine.backends.native.sets import search as set_search
 from cpmine.backends.native.subgraphs import search as subgraph_search
 from cpmine.errors import TooLargeError
@@ -17,10 +18,10 @@ from tests.oracle import keep, subgraphs
 from tests.oracle.expressions import value_of
 from tests.random_queries import SCALE, QueryMaker
 from tests.set_cases import ItemsetCase, RuleCase, VertexSetCase
-from tests.subgraph_cases import SubgraphCase
+from tests.subgraph_cases import MotifCase, SubgraphCase
 
 SET_CASES = [ItemsetCase, RuleCase, VertexSetCase]
-CASES = [SubgraphCase, *SET_CASES]
+CASES = [SubgraphCase, MotifCase, *SET_CASES]
 QUERIES_FOR_SOLVERS = 334 * SCALE
 
 
@@ -47,6 +48,9 @@ def mine(case, query, folder, **options):
 
 def run(case, query, folder, in_memory=False, **options):
     section, data = case.data(folder, in_memory)
+    if type(case) is SubgraphCase and len(case.database.graphs) == 1:
+        # Without a filter, asking one graph for a support of 2 is refused as a mistake.
+        section["where"] = "not missing(id)"
     result = cpmine.mine(
         {"data": section, "find": case.language, "define": case.define, **query},
         data,
@@ -141,7 +145,7 @@ def test_graphs_of_over_64_vertices(folder, rng):
 @seeded(60)
 def test_full_buffers_and_constant_splitting_lose_nothing(case_type, folder, rng):
     case, patterns, query = draw(case_type, rng)
-    search = subgraph_search if case_type is SubgraphCase else set_search
+    search = {SubgraphCase: subgraph_search, MotifCase: motif_search}.get(case_type, set_search)
     tiny = partial(search.Room, **dict.fromkeys(vars(search.Room()), 1))
     with mock.patch.object(search, "Room", tiny):
         result = mine(case, query, folder, jobs=3)

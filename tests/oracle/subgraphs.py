@@ -151,3 +151,48 @@ def _names(pattern, database):
         "is_path": nx.is_tree(shape) and max(degrees.values()) <= 2,
         "contains": lambda text: key_of_text(text) in {pattern.key, *pattern.parts},
     }
+
+
+def all_motifs(database, evidence):
+    """The subgraphs of one graph, with the four measures from a list of all their embeddings."""
+    ((labels, edges),) = database.graphs.values()
+    present, patterns = edge_set(edges, database.directed), all_subgraphs(database)
+    for pattern in patterns:
+        own_labels, own_edges = pattern.key
+
+        def image(chosen, embedding):
+            mapped = ((embedding[tail], embedding[head], label) for tail, head, label in chosen)
+            return edge_set(mapped, database.directed)
+
+        embeddings = {
+            order
+            for _, place in pattern.occurrences
+            for order in permutations({end for edge in place for end in edge[:2]})
+            if tuple(map(labels.get, order)) == own_labels and image(own_edges, order) <= present
+        }
+        parts = [part for part, _ in _connected_edge_sets(frozenset(own_edges))]
+        claims = {
+            "mis_vertex": [frozenset(each) for each in embeddings],
+            "mis_edge": [image(own_edges, each) for each in embeddings],
+            "harmful_overlap": [
+                frozenset([*enumerate(each), *((part, image(part, each)) for part in parts)])
+                for each in embeddings
+            ],
+        }
+        values = {name: _most_disjoint(frozenset(each)) for name, each in claims.items()}
+        values["mni"] = min(len(set(images)) for images in zip(*embeddings, strict=True))
+        pattern.names |= {name: Exact(value) for name, value in values.items()}
+        pattern.evidence = values[evidence]
+        for vertex in pattern.names["vertices"]:
+            vertex.support = Exact(list(labels.values()).count(vertex.label))
+    return patterns
+
+
+def _most_disjoint(sets):
+    """Some set holds a given element, or none does."""
+    if not sets:
+        return 0
+    element = next(iter(next(iter(sets))))
+    holders = {each for each in sets if element in each}
+    taking = (frozenset(other for other in sets if not other & each) for each in holders)
+    return max(_most_disjoint(sets - holders), *(1 + _most_disjoint(rest) for rest in taking))

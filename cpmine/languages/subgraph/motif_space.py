@@ -6,6 +6,8 @@ it does for `cover`. The measure that drives the search takes the place of that 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -18,13 +20,22 @@ from cpmine.languages.subgraph.space import SubgraphSpace
 from cpmine.languages.subgraph.steps import VERTEX_BITS
 from cpmine.query.expressions import TRUE, Aggregate, Element, Expression, Primitive, apply
 from cpmine.query.model import DataSpec
+from cpmine.query.values import Value
 
 
 class MotifSpace(SubgraphSpace):
     def __init__(
         self, database: GraphDatabase, tables: Mapping[str, Table], spec: DataSpec, driver: str
     ) -> None:
-        super().__init__(database, tables, spec)
+        supports = {
+            "vertices": np.bincount(database.vertex_labels),
+            "edges": np.repeat(np.bincount(database.edge_labels), 2),
+        }
+        recounted = {
+            name: tables[name].with_column("support", partial(_as_values, counts))
+            for name, counts in supports.items()
+        }
+        super().__init__(database, {**tables, **recounted}, spec)
         others = {name: name for name in SUBGRAPH.other_supports if name != driver}
         self.measures = {"cover": driver, **others}
         """By the set that stands for it."""
@@ -59,3 +70,7 @@ class MotifSpace(SubgraphSpace):
 
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         return super().members(code, "dataset" if set_name == "cover" else set_name)
+
+
+def _as_values(counts: Array) -> list[Value]:
+    return list(map(Fraction, counts.tolist()))

@@ -48,7 +48,7 @@ def _give_back(matcher: Matcher, rows: Array, count: int) -> None:
 def list_embeddings(matcher: Matcher, root: int, which: int, rows: Array) -> int:
     """Fill rows with the images of the vertices and then of the edges. Return their number."""
     facts, slot, count, is_cut = matcher.facts[0], matcher.slots[root], 0, False
-    most = len(rows) // (facts.vertex_count + facts.size)
+    most = len(rows) // max(1, facts.vertex_count + facts.size)
     facts.avoids_edges = which == EDGE_DISJOINT
     choose_order(matcher, root, which != ALL)
     for image in range(slot.first_word << 6, slot.end_word << 6):

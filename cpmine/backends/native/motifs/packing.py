@@ -25,6 +25,9 @@ class Packer:
         self._matcher, self._list = matcher, with_arguments(embeddings.list_embeddings, matcher)
         self._solver: Any = None
 
+    def load_kernel(self) -> None:
+        self._list(0, embeddings.ALL, np.zeros(0, np.int32))
+
     def stop(self) -> None:
         if solver := self._solver:
             solver.stop()

@@ -52,7 +52,7 @@ class MotifWorker(SubgraphWorker):
             self._questions.address,
             _needs_exact(self.plan),
         )
-        self._packer = Packer(matcher)
+        self.packer = Packer(matcher)
         self._data = support.MotifData(
             host.kinds, matcher, _measures(self.plan, self._space), settings
         )
@@ -67,9 +67,13 @@ class MotifWorker(SubgraphWorker):
         self._questions.raise_failure()
         return done
 
+    def load_kernel(self) -> None:
+        super().load_kernel()
+        self.packer.load_kernel()
+
     def stop(self) -> None:
         super().stop()
-        self._packer.stop()
+        self.packer.stop()
 
     def make_room(self, status: int) -> list[Subtrees]:
         if status != TOO_HARD:
@@ -84,7 +88,7 @@ class MotifWorker(SubgraphWorker):
         known, name = self._data.measures[number], list(self._space.measures.values())[number]
         floor = int(known["floor"] if number else self.control["floor"][0])
         try:
-            return float(self._packer.refine(name, known, floor, bool(is_exact)))
+            return float(self.packer.refine(name, known, floor, bool(is_exact)))
         except TooManyError as cause:
             code = self._data.matcher.shape.steps[: self.control["depth"][0]].copy()
             self.undecided.append(

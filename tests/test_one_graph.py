@@ -1,0 +1,150 @@
+"""Subgraphs of one graph: readers, larger graphs, hard patterns and limits."""
+
+import random
+from functools import partial
+from unittest import mock
+
+import igraph
+import networkx as nx
+import pytest
+
+import cpmine
+from cpmine.backends.native.motifs import packing, search
+from tests.helpers import run_cli, subgraphs, write
+
+MEASURES = ["mni", "harmful_overlap", "mis_edge", "mis_vertex"]
+LG = "v 1 B\nv 2 A\nv 3 A\nv 4 A\ne 1 2 x\ne 1 3 x\ne 1 4 x\ne 2 1 x\ne 4 4 y\ne 1 2 z\n"
+NODES = "id,label\n1,B\n2,A\n3,A\n4,A\n"
+EDGES = "source,target,label\n1,2,x\n1,3,x\n1,4,x\n2,1,x\n4,4,y\n1,2,z\n"
+
+
+def measures(source, *where, objects=None, **keys):
+    result = subgraphs(source, *where, objects=objects, show=MEASURES, **keys)
+    assert result.complete
+    return {each.text: tuple(each.values.values()) for each in result}
+
+
+def as_networkx(directed):
+    graph = nx.MultiDiGraph() if directed else nx.MultiGraph()
+    graph.add_nodes_from((v, {"label": label}) for v, label in zip("1234", "BAAA", strict=True))
+    for line in EDGES.split()[1:]:
+        graph.add_edge(*line.split(",")[:2], label=line[-1])
+    return graph
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_every_source_gives_the_same_patterns(directed, tmp_path):
+    graph, flag = as_networkx(directed), {"directed": directed}
+    expected = measures({"path": write(tmp_path, "g.lg", "t # 1\n" + LG), **flag})
+    assert (1, 1, 3, 1) in expected.values()
+    nx.write_graphml(graph, tmp_path / "g.graphml")
+    nodes, edges = write(tmp_path, "d/nodes.csv", NODES), write(tmp_path, "d/edges.csv", EDGES)
+    renamed = write(tmp_path, "e.csv", EDGES.replace("source,target,label", "from,to,kind"))
+    columns = {"source": "from", "target": "to", "edge_label": "kind"}
+    for source in [
+        {"path": write(tmp_path, "bare.lg", "# t 1\n" + LG), **flag},
+        {"path": nodes.parent, **flag},
+        {"path": edges, "tables": {"vertices": nodes}, **flag},
+        {"path": renamed, "columns": columns, "tables": {"vertices": nodes}, **flag},
+        tmp_path / "g.graphml",
+    ]:
+        assert measures(source) == expected, source
+    named = igraph.Graph.from_networkx(graph, vertex_attr_hashable="name")
+    assert measures(None, objects=graph) == measures(None, objects=named) == expected
+
+
+def test_loops_and_repeated_edges_are_counted(tmp_path):
+    summary = subgraphs(write(tmp_path, "g.lg", LG), "mni >= 1").summary
+    assert "5 edges; self-loops: 1; repeated edges left out: 1" in str(summary)
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"nodes.csv": NODES[:-4]}, r'edges.csv:4: .* no row for the vertex "4"'),
+        ({"nodes.csv": NODES + "2,B\n"}, r'nodes.csv:6: the vertex "2" is listed twice'),
+        ({"nodes.csv": NODES.replace("3,A", "3,")}, r"nodes.csv:4: this row has no label"),
+        ({"nodes.csv": NODES.replace("label", "kind")}, r"columns: \{label: ...\}"),
+        ({"edges.csv": EDGES + ",2,x\n"}, r"edges.csv:8: this edge has no source"),
+    ],
+)
+def test_faults_in_an_edge_list_are_located(files, words, tmp_path):
+    for name, text in ({"nodes.csv": NODES, "edges.csv": EDGES} | files).items():
+        write(tmp_path, name, text)
+    with pytest.raises(cpmine.DataError, match=words):
+        subgraphs(tmp_path, "mni >= 1")
+
+
+def test_broken_graphml_is_named(tmp_path):
+    with pytest.raises(cpmine.DataError, match=r"not valid GraphML: .*line 1"):
+        subgraphs(write(tmp_path, "g.graphml", "<graphml><graph"), "mni >= 1")
+
+
+def test_support_on_one_graph_explains_the_measures(tmp_path):
+    write(tmp_path, "g.lg", LG)
+    run = run_cli(
+        "run", write(tmp_path, "q.yaml", "{data: g.lg, find: subgraph, where: support >= 2}")
+    )
+    assert (run.returncode, "`mni`" in run.stderr, "q.yaml:1" in run.stderr) == (2, True, True)
+    with pytest.raises(cpmine.QueryError, match="one kind or the other"):
+        subgraphs(tmp_path / "g.lg", "mni >= 1", "frequency > 0")
+
+
+def test_top_k_needs_no_threshold_and_occurrences_are_in_the_users_ids():
+    graph = nx.relabel_nodes(nx.cycle_graph(12), lambda vertex: f"v{vertex}")
+    for measure, values in [("mis_edge", [12, 6, 4]), ("mis_vertex", [6, 4, 3])]:
+        result = subgraphs(None, objects=graph, keep={"top": 3, "by": measure})
+        assert result.columns == ["pattern", "size", measure]
+        assert [each[measure] for each in result] == values
+    assert {frozenset(each.vertices) for each in result[0].occurrences()} == set(
+        map(frozenset, graph.edges)
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_mni_of_larger_patterns_equals_networkx(seed):
+    rng = random.Random(seed)
+    graph = nx.gnm_random_graph(150, 170, seed=seed, directed=seed % 2 == 1)
+    nx.set_node_attributes(graph, {v: rng.choice("AAB") for v in graph}, "label")
+    nx.set_edge_attributes(graph, "x", "label")
+    matcher = nx.isomorphism.DiGraphMatcher if graph.is_directed() else nx.isomorphism.GraphMatcher
+    result = subgraphs(None, "mni >= 4", "size <= 6", objects=graph)
+    for pattern in rng.sample(list(result), 12):
+        shape = pattern.to_networkx()
+        maps = list(matcher(graph, shape, lambda a, b: a == b).subgraph_monomorphisms_iter())
+        images = {(own, image) for each in maps for image, own in each.items()}
+        assert pattern.mni == min(sum(own == vertex for own, _ in images) for vertex in shape)
+    higher = subgraphs(None, "mni >= 12", "size <= 6", objects=graph, show="size")
+    assert set(higher) == {each for each in result if each.mni >= 12}
+
+
+def test_a_pattern_of_over_64_vertices():
+    result = subgraphs(None, "mni >= 5", "size >= 68", objects=nx.path_graph(72))
+    assert {each.size: each.mni for each in result} == {68: 8, 69: 6}
+
+
+def test_hard_patterns_wait_and_none_is_lost():
+    query = partial(measures, None, "size <= 4", objects=nx.gnm_random_graph(11, 15, seed=2))
+    expected = query()
+    with mock.patch.object(search, "_FIRST_EFFORT", 1):
+        assert list(query().items()) == list(expected.items())
+
+
+def test_a_hard_pattern_ends_with_the_timeout():
+    graph = nx.gnm_random_graph(300, 900, seed=1)
+    query = {"find": "subgraph", "where": "size <= 4", "show": "mis_edge"}
+    result = cpmine.mine(query, graph, timeout=2)
+    assert (result.summary.stopped_by, result[0].mis_edge) == ("timeout", 900)
+
+
+def test_a_pattern_left_undecided_makes_the_result_partial():
+    with mock.patch.object(packing, "MOST_EMBEDDINGS", 20):
+        result = subgraphs(
+            None, "size <= 2", "mis_edge >= 1", objects=nx.Graph([*nx.star_graph(5).edges, (6, 7)])
+        )
+        harder = subgraphs(
+            None, "size <= 2", "mis_edge >= 1", objects=nx.Graph([*nx.star_graph(7).edges, (8, 9)])
+        )
+    assert (result.complete, len(result)) == (True, 2)
+    assert (harder.summary.stopped_by, len(harder)) == ("undecided", 1)
+    assert "the mis_edge of (0" in str(harder.summary)
