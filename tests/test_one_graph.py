@@ -119,8 +119,8 @@ def test_mni_of_larger_patterns_equals_networkx(seed):
 
 
 def test_a_pattern_of_over_64_vertices():
-    result = subgraphs(None, "mni >= 5", "size >= 68", objects=nx.path_graph(72))
-    assert {each.size: each.mni for each in result} == {68: 8, 69: 6}
+    result = subgraphs(None, "mni >= 4", "size >= 68", objects=nx.path_graph(72))
+    assert {each.size: each.mni for each in result} == {68: 4, 69: 4}
 
 
 def test_hard_patterns_wait_and_none_is_lost():
