@@ -97,12 +97,12 @@ def _commands(
 def time_power_law(bench: SetBench) -> None:
     names = ["Edges", "Labels", "Least mni", "Shown", "Patterns", "Search s", "Command s", "MB"]
     print_header("Power-law graphs, to four vertices", names)
-    for edges, is_even, share in ((10**5, False, 200), (10**6, False, 200), (10**6, True, 1000)):
+    for edges, is_even, share in ((10**5, False, 1000), (10**6, False, 1000), (10**6, True, 2000)):
         _write_power_law(path := bench.scratch / "power.lg", edges, is_even)
         where = [f"mni >= {edges // share}", "len(vertices) <= 4"]
         for shown in ("mni", "size"):
             query = {"data": path, "find": "subgraph", "where": where, "show": shown}
-            run = bench.cpmine(query, "-o", str(bench.scratch / "output.csv"), "--timeout", "120")
+            run = bench.cpmine(query, "-o", str(bench.scratch / "output.csv"), "--timeout", "60")
             found = run.printed.partition(" patterns")[0].split()[-1] + " (partial)" * (
                 "PARTIAL" in run.printed
             )

@@ -8,7 +8,7 @@ from cpmine.data.coded import Coded, encode
 from cpmine.data.csv_files import read_table
 from cpmine.data.graphs import LABEL_ROLES, GraphDatabase, assemble
 from cpmine.data.networks import read_edge_tables
-from cpmine.data.table import Table
+from cpmine.data.table import Table, delimiter_hint
 from cpmine.errors import DataError, Place, quoted
 from cpmine.query.model import DataSpec
 
@@ -19,7 +19,7 @@ def read_edge_list(spec: DataSpec) -> GraphDatabase:
     edges, vertices = read_edge_tables(replace(spec.file, columns=renamings))
     if "vertices" in spec.tables:
         vertices = read_table(spec.tables["vertices"])
-    keys = next(iter(vertices.columns.values()), None)
+    keys = vertices["id"] if vertices.find("id") else next(iter(vertices.columns.values()), None)
     ids = encode(
         [*(keys.texts() if keys else ()), *edges["source"].texts(), *edges["target"].texts()]
     )
@@ -30,7 +30,8 @@ def read_edge_list(spec: DataSpec) -> GraphDatabase:
     if keys and len(ids.names) > vertices.length:
         cause = f"{vertices.source} has no row for the vertex {quoted(ids.names[vertices.length])}."
         raise DataError(
-            cause, edges["source"].locate(int((ends == vertices.length).any(axis=0).argmax()))
+            cause + delimiter_hint(vertices.columns),
+            edges["source"].locate(int((ends == vertices.length).any(axis=0).argmax())),
         )
     if not keys and roles.get("label"):
         cause = "labels of vertices need a table of them. Add `tables: {vertices: FILE}`."

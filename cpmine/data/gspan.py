@@ -56,7 +56,8 @@ def read_gspan(path: Path, directed: bool) -> GraphDatabase:
 def _parse(path: Path) -> tuple[list[str], Array, Coded, Coded, tuple[Array, Array], Coded]:
     text = read_lines(path)
     # In a file of one graph, the `t` line is often a comment or left out.
-    added = path.suffix.lower() == ".lg" and not re.search(rb"^\s*t\b", text, re.MULTILINE)
+    added = path.suffix.lower() == ".lg" and not text.isspace()
+    added = added and not re.search(rb"^\s*t\b", text, re.MULTILINE)
     text = b"t # 0\n" * added + text
     lines = text.count(b"\n")
     columns = (np.empty(lines, np.int32) for _ in range(5))

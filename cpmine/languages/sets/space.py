@@ -7,14 +7,13 @@ with the bit HEAD set.
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
-from cpmine.errors import CpmineError, quoted
+from cpmine.errors import CpmineError
 from cpmine.jit import Array, implements
 from cpmine.languages import dominance
-from cpmine.languages.names import write_name
+from cpmine.languages.names import lookalikes, write_name
 from cpmine.languages.space import MEMBER_BITS, Domain
 from cpmine.languages.vocabulary import Language
 from cpmine.patterns.batch import Batch
@@ -30,7 +29,7 @@ class SetSpace:
         self.language, self.domains = language, domains
         notes = dict.fromkeys(note for domain in domains.values() for note in domain.table.notes)
         self.member_domain = domains[language.member_set or ""]
-        alike = _lookalikes(self.member_domain.table["name"].texts())
+        alike = lookalikes(self.member_domain.table["name"].texts())
         self.description = "; ".join((description, *notes, *alike))
 
     def bind(self, primitive: Primitive) -> Expression:
@@ -64,16 +63,6 @@ class SetSpace:
     @staticmethod
     def _picked(ids: Sequence[Any], rows: Sequence[int]) -> list[Any]:
         return [ids[row] for row in rows]
-
-
-def _lookalikes(names: Sequence[str]) -> list[str]:
-    """A note on the first two names that are probably one name typed two ways."""
-    first_of: dict[str, str] = {}
-    for name in names:
-        first = first_of.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
-        if first != name:
-            return [f"{quoted(first)} and {quoted(name)} count as different names"]
-    return []
 
 
 class _Judge(NamedTuple):

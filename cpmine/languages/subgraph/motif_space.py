@@ -14,6 +14,7 @@ import numpy as np
 from cpmine.data.graphs import GraphDatabase
 from cpmine.data.table import Table
 from cpmine.jit import Array
+from cpmine.languages.names import lookalikes
 from cpmine.languages.space import Domain
 from cpmine.languages.subgraph import SUBGRAPH
 from cpmine.languages.subgraph.space import SubgraphSpace
@@ -60,6 +61,8 @@ class MotifSpace(SubgraphSpace):
             "repeated edges left out": database.repeated_edges,
         }
         self.description += "".join(f"; {what}: {n:,}" for what, n in counted.items() if n)
+        for names in (database.vertex_names, database.edge_names):
+            self.description += "".join(f"; {note}" for note in lookalikes(names))
 
     def bind(self, primitive: Primitive) -> Expression:
         for name, measure in self.measures.items():

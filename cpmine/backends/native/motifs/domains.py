@@ -6,7 +6,7 @@ embedding has confirmed. Vertices that a symmetry exchanges, an orbit, share one
 
 from typing import NamedTuple
 
-from cpmine.backends.native.motifs.host import Host, first_arc
+from cpmine.backends.native.motifs.host import Host, arcs_of
 from cpmine.jit import Array, Record, inlined, int64, record, subroutine
 from cpmine.jit.intrinsics import lowest_bit, popcount
 from cpmine.languages.subgraph.matching import next_match, start_match
@@ -33,6 +33,7 @@ SLOT = record(
     end_word="i8",
     orbit="i8",
     size="i8",
+    inherited_size="i8",
     confirmed="i8",
     changed="i8",
     revised="i8",
@@ -137,6 +138,12 @@ def spread_in_orbits(matcher: Matcher) -> None:
 
 
 @inlined
+def has_shrunk(before: int, size: int) -> bool:
+    """Passing on a smaller change costs more than matching a few vertices in vain."""
+    return 16 * (before - size) > before
+
+
+@inlined
 def note_change(matcher: Matcher, slot: Record) -> None:
     matcher.facts[0].clock += 1
     slot.changed = matcher.facts[0].clock
@@ -150,11 +157,11 @@ def _revise(matcher: Matcher, slot: Record, kind: int, base: int, needed: int, a
         bits = words[slot.base + word] & ~words[slot.base + matcher.facts[0].width + word]
         while bits:
             vertex = (word << 6) + lowest_bit(bits)
-            arc, end, lacking = first_arc(host, vertex, kind), host.starts[vertex + 1], needed
-            if arc + arcs <= end and host.arc_kinds[arc + arcs - 1] == kind:
-                while lacking and arc < end and host.arc_kinds[arc] == kind:
-                    lacking -= has(words, base, int64(host.targets[arc]))
-                    arc += 1
+            arc, end = arcs_of(host, vertex, kind)
+            lacking, end = needed, end if arc + arcs <= end else arc
+            while lacking and arc < end:
+                lacking -= has(words, base, int64(host.targets[arc]))
+                arc += 1
             words[slot.base + word] ^= bits & -bits if lacking else 0
             slot.size -= lacking > 0
             bits &= bits - 1
@@ -193,8 +200,7 @@ def make_consistent(matcher: Matcher, floor: int) -> int:
                 slot.revised, least = facts.clock, min(least, slot.size)
                 if least < floor:
                     return least
-                # Another pass costs more than matching a few vertices in vain.
-                if 32 * (before - slot.size) > before:
+                if has_shrunk(before, slot.size):
                     note_change(matcher, slot)
                     goes_on = True
     return least

@@ -10,6 +10,7 @@ import numpy as np
 
 from cpmine.data.graphs import GraphDatabase
 from cpmine.jit import Array, inlined, int64, kernel
+from cpmine.jit.intrinsics import popcount
 from cpmine.languages.subgraph.kinds import Kinds
 from cpmine.languages.subgraph.shape import NONE
 
@@ -18,14 +19,15 @@ class Host(NamedTuple):
     kinds: Array
     label_words: Array
     """The first word of each label, and one more."""
-    starts: Array
-    arc_kinds: Array
     targets: Array
     edges: Array
-    """These three list the arcs of each vertex, by kind and then by target."""
+    """These two list the arcs by kind, then by source, then by target."""
     source_words: Array
     source_bases: Array
     """Vertex v has an arc of kind k if it is in word `source_bases[k] + (v >> 6)`."""
+    earlier_bits: Array
+    starts: Array
+    """How many bits come before each of those words, and the first arc for each bit."""
     label_starts: Array
     label_kinds: Array
     """The kinds of arc that leave each label."""
@@ -48,28 +50,33 @@ def build_host(database: GraphDatabase, kinds: Kinds, usable_edges: Array) -> Ho
     sources, targets = (number[np.append(a, b[plain])] for a, b in ((tails, heads), (heads, tails)))
     arc_kinds = np.append(forth, table["reverse"][forth[plain]])
     arcs = np.arange(len(sources), dtype=np.int32)
-    for keys, count in ((targets, 64 * label_words[-1]), (arc_kinds, len(table))):
+    for keys, count in (
+        (targets, 64 * label_words[-1]),
+        (sources, 64 * label_words[-1]),
+        (arc_kinds, len(table)),
+    ):
         arcs = _sorted_by(keys, count, arcs)[0]
-    arcs, starts = _sorted_by(sources, 64 * label_words[-1], arcs)
     used = np.flatnonzero(np.bincount(arc_kinds, minlength=len(table))).astype(np.int32)
     widths, source_labels = np.zeros(len(table), np.int64), table["source_label"].copy()
     widths[used] = np.diff(label_words)[source_labels[used]]
     label_kinds, label_starts = _sorted_by(source_labels, len(counts), used)
-    host = Host(
+    bases = np.cumsum(widths) - widths - label_words[source_labels]
+    bits = 64 * bases[arc_kinds[arcs]] + sources[arcs]
+    starts, words = np.flatnonzero(np.diff(bits, prepend=-1)), np.zeros(widths.sum(), np.uint64)
+    np.add.at(words, bits[starts] >> 6, np.uint64(1) << (bits[starts] & 63).astype(np.uint64))
+    return Host(
         table,
         label_words,
-        starts,
-        arc_kinds[arcs],
         targets[arcs],
         np.append(edges, edges[plain]).astype(np.int32)[arcs],
-        np.zeros(widths.sum(), np.int64),
-        np.cumsum(widths) - widths - label_words[source_labels],
+        words.view(np.int64),
+        bases,
+        np.append(0, np.cumsum(np.bitwise_count(words), dtype=np.int64)).astype(np.int32),
+        np.append(starts, len(arcs)).astype(np.int32),
         label_starts,
         label_kinds,
         np.bincount(forth >> 1, minlength=len(table) // 2),
     )
-    _mark_sources(host)
-    return host
 
 
 def _sorted_by(keys: Array, key_count: int, rows: Array) -> tuple[Array, Array]:
@@ -90,38 +97,20 @@ def _counting_sort(keys: Array, rows: Array, ordered: Array, starts: Array) -> N
         starts[keys[rows[position]] + 1] += 1
 
 
-@kernel
-def _mark_sources(host: Host) -> None:
-    for vertex in range(len(host.starts) - 1):
-        for arc in range(host.starts[vertex], host.starts[vertex + 1]):
-            word = host.source_bases[host.arc_kinds[arc]] + (vertex >> 6)
-            host.source_words[word] |= 1 << (vertex & 63)
-
-
-@inlined
-def _first_from(keys: Array, first: int, end: int, key: int) -> int:
-    """The first position with this key or a higher one."""
-    length = end - first
-    while length > 1:
-        half = length >> 1
-        first += half if keys[first + half - 1] < key else 0
-        length -= half
-    return int64(first + (length > 0 and keys[first] < key))
-
-
-@inlined
-def first_arc(host: Host, vertex: int, kind: int) -> int:
-    return _first_from(host.arc_kinds, host.starts[vertex], host.starts[vertex + 1], kind)
-
-
 @inlined
 def arcs_of(host: Host, vertex: int, kind: int) -> tuple[int, int]:
-    first = first_arc(host, vertex, kind)
-    return first, _first_from(host.arc_kinds, first, host.starts[vertex + 1], kind + 1)
+    """The range of the arcs of a kind that leave a vertex, which must have one."""
+    word = host.source_bases[kind] + (vertex >> 6)
+    bit = host.earlier_bits[word] + popcount(host.source_words[word] & ~(-1 << (vertex & 63)))
+    return int64(host.starts[bit]), int64(host.starts[bit + 1])
 
 
 @inlined
 def arc_between(host: Host, vertex: int, kind: int, target: int) -> int:
-    first, end = arcs_of(host, vertex, kind)
-    arc = _first_from(host.targets, first, end, target)
-    return arc if arc < end and host.targets[arc] == target else int64(NONE)
+    arc, end = arcs_of(host, vertex, kind)
+    length = end - arc
+    while length > 1:
+        half = length >> 1
+        arc += half if host.targets[arc + half] <= target else 0
+        length -= half
+    return arc if host.targets[arc] == target else int64(NONE)

@@ -44,7 +44,7 @@ class MotifWorker(SubgraphWorker):
             np.zeros(most, domains.SLOT),
             new_match(most),
             np.zeros(most, matching.PLACE),
-            np.full(len(host.starts), NONE, np.int32),
+            np.full(64 * host.label_words[-1], NONE, np.int32),
             np.zeros(len(self._space.database.sources), bool),
         )
         settings = np.zeros(1, support.SETTINGS)

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from cpmine.backends.native.control import RUNNING
 from cpmine.backends.native.motifs.domains import (
     Matcher,
+    domain_of,
+    has_shrunk,
     label_of,
     lay_out,
     make_consistent,
@@ -142,6 +144,7 @@ def _fill_frame(data: MotifData, store: Store, frontier: Frontier, candidate: Re
         for word in range(slot.first_word, slot.end_word):
             words[slot.base + word] = words[level.frame + offset + word] if is_old else -1
             words[slot.base + matcher.facts[0].width + word] = 0
+        slot.inherited_size = narrow(matcher, slot, words, slot.base) if is_old else _PLENTY
         if candidate.inherited != NONE and (vertex < older or not is_old):
             if not is_old:
                 offset = (
@@ -193,7 +196,11 @@ def _count(
     elif _fill_frame(data, store, frontier, candidate) >= floor:
         share_in_orbits(matcher)
         for vertex in range(vertex_count if depth else 0):
-            note_change(matcher, matcher.slots[vertex])
+            slot = domain_of(matcher, vertex)
+            if vertex in unpack(candidate.step)[:2] or has_shrunk(
+                matcher.slots[vertex].inherited_size, slot.size
+            ):
+                note_change(matcher, slot)
         if make_consistent(matcher, floor) >= floor:
             # Only a canonical code must be decided, but dropping another one spares its heirs.
             matcher.facts[0].effort = _EFFORT_FOR_CANDIDATE * (depth > 0 and verdict == CANONICAL)
