@@ -14,11 +14,14 @@ from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import highest_possible
 from cpmine.planning.prospects import check_prospects
 from cpmine.planning.statistics import Statistics
+from cpmine.query.expressions import Listing
 from cpmine.query.model import Best, Clause, Extremal, KeepStep, Skyline
 from cpmine.results.keep import keep_best, keep_extremal, keep_meeting, keep_skyline
 from cpmine.results.settle import Settler
 from cpmine.results.summary import Optimum, Summary
 from cpmine.stopwatch import Stopwatch
+
+_GRACE_SECONDS = 1.0
 
 
 class Execution:
@@ -52,6 +55,8 @@ class Execution:
             stream = self._counted(settled, 0)
             for position, step in enumerate(self._plan.afterwards, 1):
                 stream = self._counted(self._keep(stream, step), position)
+            if any(each.expression == Listing("occurrences") for each in self._plan.query.show):
+                stream = self._while_there_is_time(stream)
             for batch in stream:
                 if over := self._delivered + len(batch) > limit:
                     self.stopped_by = self.stopped_by or "limit"
@@ -101,6 +106,15 @@ class Execution:
         except SolverError as failure:
             cause = "undecided" if isinstance(failure, UndecidedError) else "error"
             self.stopped_by, self._failure = self.stopped_by or cause, str(failure)
+
+    def _while_there_is_time(self, stream: Iterable[Batch]) -> Iterator[Batch]:
+        """Listing occurrences can take far longer than the search, so it has to stop too."""
+        rows, end = 1 if self._plan.space.domains["cover"].stands_for else 64, math.inf
+        for batch in (part for whole in stream for part in whole.in_slices(rows)):
+            if time.monotonic() > end:
+                return
+            yield batch
+            end = min(end, time.monotonic() + _GRACE_SECONDS) if self._should_stop() else end
 
     def _note_best(self, step: Best, ranked: Batch) -> Batch:
         values = ranked.measures["value"][:1, list(self._plan.measures).index(step.by)]

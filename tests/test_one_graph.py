@@ -9,7 +9,8 @@ import networkx as nx
 import pytest
 
 import cpmine
-from cpmine.backends.native.motifs import packing, search
+from cpmine.backends.native.motifs import packing, worker
+from cpmine.languages.subgraph import motif_space
 from tests.helpers import run_cli, subgraphs, write
 
 MEASURES = ["mni", "harmful_overlap", "mis_edge", "mis_vertex"]
@@ -64,7 +65,7 @@ def test_loops_and_repeated_edges_are_counted(tmp_path):
         ({"nodes.csv": NODES[:-4]}, r'edges.csv:4: .* no row for the vertex "4"'),
         ({"nodes.csv": NODES + "2,B\n"}, r'nodes.csv:6: the vertex "2" is listed twice'),
         ({"nodes.csv": NODES.replace("3,A", "3,")}, r"nodes.csv:4: this row has no label"),
-        ({"nodes.csv": NODES.replace("label", "kind")}, r"columns: \{label: ...\}"),
+        ({"nodes.csv": NODES.replace("label", "kind")}, r"columns: \{label: NAME\}"),
         ({"edges.csv": EDGES + ",2,x\n"}, r"edges.csv:8: this edge has no source"),
     ],
 )
@@ -73,6 +74,48 @@ def test_faults_in_an_edge_list_are_located(files, words, tmp_path):
         write(tmp_path, name, text)
     with pytest.raises(cpmine.DataError, match=words):
         subgraphs(tmp_path, "mni >= 1")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("1, 2\n2, 3\n", "g.txt:1: an edge is two names"),
+        ("u v\n1 2\n2 3\n", "g.txt:1: this looks like a header"),
+    ],
+)
+def test_an_ambiguous_list_of_pairs_is_refused(text, words, tmp_path):
+    with pytest.raises(cpmine.DataError, match=words):
+        subgraphs(write(tmp_path, "g.txt", text), "mni >= 1")
+
+
+def test_weights_are_no_labels_and_other_attributes_are_asked_about():
+    club = nx.karate_club_graph()
+    with pytest.raises(cpmine.DataError, match=r"data\[0\]: vertex 0 has no 'label'; it has club"):
+        subgraphs(None, "mni >= 1", objects=club)
+    assert (
+        len(subgraphs({"columns": {"label": "club"}}, "mni >= 1", "size == 1", objects=club)) == 3
+    )
+
+
+def test_listing_occurrences_ends_with_the_timeout_or_at_its_limit(tmp_path):
+    edges = nx.to_pandas_edgelist(nx.gnm_random_graph(400, 900, seed=1))
+    query = {"find": "subgraph", "where": "mni >= 1 and size <= 3", "show": "occurrences"}
+    with (
+        mock.patch.object(motif_space, "MOST_LISTED", 500),
+        pytest.raises(cpmine.CpmineError, match="over 500"),
+    ):
+        cpmine.mine(query, edges).to_pandas()
+    write(
+        tmp_path,
+        "g.lg",
+        "".join(f"v {v} {v % 9}\n" for v in range(60))
+        + "".join(f"e {a} {b}\n" for a in range(60) for b in range(a)),
+    )
+    text = "{data: g.lg, find: subgraph, where: mni >= 1 and size <= 4, show: occurrences}"
+    run = run_cli(
+        "run", write(tmp_path, "q.yaml", text), "--timeout", 0.5, "-o", tmp_path / "o.csv"
+    )
+    assert run.returncode == 3
 
 
 def test_broken_graphml_is_named(tmp_path):
@@ -86,6 +129,8 @@ def test_support_on_one_graph_explains_the_measures(tmp_path):
         "run", write(tmp_path, "q.yaml", "{data: g.lg, find: subgraph, where: support >= 2}")
     )
     assert (run.returncode, "`mni`" in run.stderr, "q.yaml:1" in run.stderr) == (2, True, True)
+    with pytest.raises(cpmine.DataError, match="name a measure for it: mni"):
+        subgraphs(write(tmp_path, "e.csv", EDGES), "support >= 2")
     with pytest.raises(cpmine.QueryError, match="one kind or the other"):
         subgraphs(tmp_path / "g.lg", "mni >= 1", "frequency > 0")
 
@@ -118,15 +163,27 @@ def test_mni_of_larger_patterns_equals_networkx(seed):
     assert set(higher) == {each for each in result if each.mni >= 12}
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_single_edges_are_packed_as_networkx_matches_them(seed):
+    graph = nx.gnm_random_graph(60, 50 + 2 * seed, seed=seed)
+    graph = nx.disjoint_union(graph, nx.relaxed_caveman_graph(9, 3 + seed % 3, 0.15, seed=seed))
+    graph.remove_edges_from(list(nx.selfloop_edges(graph)))
+    (edge,) = subgraphs(None, "size == 1", objects=graph, show="mis_vertex")
+    assert edge.mis_vertex == len(nx.max_weight_matching(graph))
+
+
 def test_a_pattern_of_over_64_vertices():
     result = subgraphs(None, "mni >= 4", "size >= 68", objects=nx.path_graph(72))
     assert {each.size: each.mni for each in result} == {68: 4, 69: 4}
 
 
-def test_hard_patterns_wait_and_none_is_lost():
-    query = partial(measures, None, "size <= 4", objects=nx.gnm_random_graph(11, 15, seed=2))
+@pytest.mark.parametrize("keep", [[], *({"top": 9, "by": name} for name in MEASURES)], ids=str)
+def test_hard_patterns_wait_and_none_is_lost(keep):
+    query = partial(
+        measures, None, "size <= 4", objects=nx.gnm_random_graph(11, 15, seed=2), keep=keep
+    )
     expected = query()
-    with mock.patch.object(search, "_FIRST_EFFORT", 1):
+    with mock.patch.object(worker, "_FIRST_EFFORT", 1):
         assert list(query().items()) == list(expected.items())
 
 
@@ -137,14 +194,28 @@ def test_a_hard_pattern_ends_with_the_timeout():
     assert (result.summary.stopped_by, result[0].mis_edge) == ("timeout", 900)
 
 
+def test_a_hard_pattern_does_not_hold_up_a_ranking():
+    graph = nx.disjoint_union(nx.gnm_random_graph(300, 900, seed=1), nx.Graph([(0, 1), (2, 3)]))
+    nx.set_node_attributes(graph, {vertex: "HE"[vertex >= 300] for vertex in graph}, "label")
+    query = {"find": "subgraph", "where": "size <= 3", "keep": {"top": 10, "by": "mis_edge"}}
+    with mock.patch.object(worker, "_FIRST_EFFORT", 1000):
+        result = cpmine.mine(query, graph, timeout=3)
+    assert "(0 E)-[]-(1 E)" in map(str, result)
+
+
 def test_a_pattern_left_undecided_makes_the_result_partial():
-    with mock.patch.object(packing, "MOST_EMBEDDINGS", 20):
-        result = subgraphs(
-            None, "size <= 2", "mis_edge >= 1", objects=nx.Graph([*nx.star_graph(5).edges, (6, 7)])
-        )
-        harder = subgraphs(
-            None, "size <= 2", "mis_edge >= 1", objects=nx.Graph([*nx.star_graph(7).edges, (8, 9)])
-        )
-    assert (result.complete, len(result)) == (True, 2)
-    assert (harder.summary.stopped_by, len(harder)) == ("undecided", 1)
-    assert "the mis_edge of (0" in str(harder.summary)
+    def in_triangles(count):
+        graph = nx.disjoint_union_all([nx.complete_graph(3)] * count)
+        with mock.patch.object(packing, "MOST_EMBEDDINGS", 20):
+            return subgraphs(None, "size <= 2", "mis_edge >= 1", objects=graph)
+
+    assert [each.mis_edge for each in in_triangles(3)] == [9, 3]
+    assert ((harder := in_triangles(5)).summary.stopped_by, len(harder)) == ("undecided", 1)
+    assert "For its mis_edge, (0" in str(harder.summary)
+
+
+def test_bounds_alone_settle_the_paths_through_a_hub():
+    graph = nx.Graph([*nx.star_graph(1501).edges, ("a", "b")])
+    assert [
+        each.mis_edge for each in subgraphs(None, "size == 2", objects=graph, show="mis_edge")
+    ] == [750]

@@ -1,6 +1,7 @@
 """One labelled graph from a table of edges and a table of vertices."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -9,14 +10,14 @@ from cpmine.data.csv_files import read_table
 from cpmine.data.graphs import LABEL_ROLES, GraphDatabase, assemble
 from cpmine.data.networks import read_edge_tables
 from cpmine.data.table import Table, delimiter_hint
-from cpmine.errors import DataError, Place, quoted
+from cpmine.errors import DataError, Place, quoted, unknown
 from cpmine.query.model import DataSpec
 
 
-def read_edge_list(spec: DataSpec) -> GraphDatabase:
+def read_edge_list(spec: DataSpec, frame: Any = None) -> GraphDatabase:
     roles = spec.file.columns
     renamings = {role: names for role, names in roles.items() if role not in LABEL_ROLES}
-    edges, vertices = read_edge_tables(replace(spec.file, columns=renamings))
+    edges, vertices = read_edge_tables(replace(spec.file, columns=renamings), frame)
     if "vertices" in spec.tables:
         vertices = read_table(spec.tables["vertices"])
     keys = vertices["id"] if vertices.find("id") else next(iter(vertices.columns.values()), None)
@@ -53,8 +54,11 @@ def read_edge_list(spec: DataSpec) -> GraphDatabase:
 
 
 def _labels(table: Table, role: str, names: tuple[str, ...], length: int) -> Coded:
-    columns = [table.require(name, role).texts() for name in names]
-    for name, texts in zip(names, columns, strict=True):
-        if "" in texts:
-            raise DataError(f"this row has no {name}.", table[name].locate(texts.index("")))
+    hint = f" Choose with `columns: {{{role}: NAME}}`, or none."
+    for name in names:
+        if table.find(name) is None:
+            raise DataError(unknown("column", name, table.columns) + hint, Place(table.source, 1))
+        if "" in (texts := table[name].texts()):
+            raise DataError(f"this row has no {name}.{hint}", table[name].locate(texts.index("")))
+    columns = [table[name].texts() for name in names]
     return encode(list(map("|".join, zip(*columns, strict=True))) if names else [""] * length)

@@ -24,3 +24,10 @@ def format_of(
         cause = f"the extension {quoted(path.suffix)} does not settle the format."
         raise DataError(f"{cause} Set `format` in `data` to {choices}.", Place(str(path)))
     return found
+
+
+def in_folder(folder: Path, name: str) -> Path:
+    """The file of that name, in whichever letter case."""
+    return min(
+        (each for each in folder.glob("*") if each.name.lower() == name), default=folder / name
+    )

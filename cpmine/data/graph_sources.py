@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cpmine.data.csv_files import read_table
-from cpmine.data.formats import format_of
+from cpmine.data.formats import format_of, in_folder
 from cpmine.data.graphs import GraphDatabase, empty_database
 from cpmine.data.rows import attributes_in, noting_dropped, require_attribute, rows_meeting
 from cpmine.data.table import Table, frame_table
@@ -39,11 +39,16 @@ def load_graphs(
         known = all(graphs.find(attribute.name) for attribute in read)
         return rows_meeting(graphs, spec.where if known and graphs.length else ())
 
-    if "vertices" in spec.tables and (
-        data is not None or _format_of(spec, is_one_graph) != "edges"
+    is_frame = hasattr(data, "columns")
+    if "vertices" in spec.tables and not (
+        is_frame if data is not None else _format_of(spec, is_one_graph) == "edges"
     ):
         raise QueryError("a table of `vertices` goes only with an edge list.", spec.file.place)
-    if data is not None:
+    if is_frame and is_one_graph:
+        from cpmine.data.edge_lists import read_edge_list
+
+        database = read_edge_list(spec, data)
+    elif data is not None:
         database = _from_memory(data, spec, wanted)
     else:
         format_name = _format_of(spec, is_one_graph)
@@ -86,7 +91,7 @@ def _joined(database: GraphDatabase, sides: Mapping[str, Table]) -> GraphDatabas
 def _format_of(spec: DataSpec, is_one_graph: bool) -> str:
     def guess(path: Path) -> str | None:
         if path.is_dir():
-            return "edges" if (path / "edges.csv").exists() else "tu"
+            return "edges" if in_folder(path, "edges.csv").exists() else "tu"
         return "edges" if is_one_graph and path.suffix.lower() in (".csv", ".tsv", ".txt") else None
 
     choices = "gspan, tu (a folder), smiles, sdf, edges or graphml"
@@ -114,7 +119,7 @@ def _from_file(format_name: str, spec: DataSpec, wanted: _RowFilter) -> GraphDat
 
         return read_edge_list(spec)
     if format_name == "graphml":
-        from cpmine.data.networkx_graphs import read_graphml
+        from cpmine.data.graph_formats import read_graphml
 
         return read_graphml(spec.file.path, spec)
     if format_name == "tu":
@@ -145,7 +150,8 @@ def _from_memory(data: Any, spec: DataSpec, wanted: _RowFilter) -> GraphDatabase
     molecular = not hasattr(items[0], "is_directed")
     _check_keys(spec, molecular)
     if not molecular:
-        from cpmine.data.networkx_graphs import as_networkx, from_networkx
+        from cpmine.data.graph_formats import as_networkx
+        from cpmine.data.networkx_graphs import from_networkx
 
         return from_networkx(list(map(as_networkx, items)), ids, spec)
     from cpmine.data.molecule_files import from_molecules

@@ -40,6 +40,11 @@ def from_smiles_table(
     row_ids: Sequence[Any] | None = None,
 ) -> GraphDatabase:
     """Rows that are not `wanted` are not parsed, and become empty graphs."""
+    if not table.find("smiles") and table.find("source") and table.find("target"):
+        cause = "this is a list of edges. One graph has no `support`, so name a measure for it: "
+        raise DataError(
+            cause + "mni, mis_vertex, mis_edge or harmful_overlap.", Place(table.source)
+        )
     table.require("smiles")
     ids, table = _identified(table, row_ids)
     smiles, rows = table["smiles"], set(wanted(with_ids(table, ids)))

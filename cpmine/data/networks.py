@@ -10,15 +10,19 @@ import numpy as np
 
 from cpmine.data.coded import Integers
 from cpmine.data.csv_files import TextColumn, read_table
-from cpmine.data.formats import format_of
+from cpmine.data.formats import format_of, in_folder
 from cpmine.data.rows import noting_dropped, rows_meeting
-from cpmine.data.table import Table, object_column
+from cpmine.data.table import Table, frame_table, object_column
 from cpmine.errors import DataError, Place, quoted, read_text
 from cpmine.patterns.ragged import Ragged
 from cpmine.query.model import DataSpec, FileSpec
 from cpmine.query.values import name_of, parse_number
 
 _HEADINGS = {("source", "target"), ("from", "to"), ("node1", "node2"), ("src", "dst")}
+_NOT_A_PAIR = (
+    "an edge is two names and perhaps a number, its weight, with blanks between them. Any other "
+    "table needs a header, such as source,target,label, and the extension .csv or a `delimiter`."
+)
 _HEADERLESS = (".txt", ".edges", ".edgelist")
 
 
@@ -106,9 +110,11 @@ def _assemble(ids: dict[str, Any], edges: Table) -> Network:
     )
 
 
-def read_edge_tables(file: FileSpec) -> tuple[Table, Table]:
+def read_edge_tables(file: FileSpec, frame: Any = None) -> tuple[Table, Table]:
     """The edges, and the vertices if it is a folder that lists them."""
-    edges, vertices = _from_files(file)
+    edges, vertices = (
+        _from_files(file) if frame is None else (frame_table(frame, file)[0], Table("", 0))
+    )
     for role in ("source", "target"):
         if "" in (texts := edges.require(role).texts()):
             raise DataError(f"this edge has no {role}.", edges[role].locate(texts.index("")))
@@ -119,9 +125,9 @@ def _from_files(file: FileSpec) -> tuple[Table, Table]:
     path, nothing = file.path, Table("", 0)
     assert path is not None
     if path.is_dir():
-        nodes = replace(file, path=path / "nodes.csv", columns={})
-        vertices = read_table(nodes) if (path / "nodes.csv").exists() else nothing
-        return read_table(replace(file, path=path / "edges.csv")), vertices
+        nodes, edges = (in_folder(path, name) for name in ("nodes.csv", "edges.csv"))
+        vertices = read_table(replace(file, path=nodes, columns={})) if nodes.exists() else nothing
+        return read_table(replace(file, path=edges)), vertices
     if path.suffix.lower() in _HEADERLESS and not file.delimiter and not file.columns:
         return _read_pairs(path), nothing
     return read_table(file), nothing
@@ -137,9 +143,22 @@ def _read_pairs(path: Path) -> Table:
     for position, (line, words) in enumerate(list(rows.items())):
         if position == 0 and tuple(word.casefold() for word in words[:2]) in _HEADINGS:
             del rows[line]
-        elif len(words) not in (2, 3) or (words[2:] and parse_number(words[2]) is None):
-            cause = "an edge is two names and perhaps a number, its weight. For a table with a "
-            raise DataError(cause + "header, set `delimiter`.", Place(str(path), line))
+        elif (
+            len(words) not in (2, 3)
+            or words[0].endswith(",")
+            or None in map(parse_number, words[2:])
+        ):
+            raise DataError(_NOT_A_PAIR, Place(str(path), line))
+    named = [line for line, words in rows.items() if not (words[0].isdigit() or words[1].isdigit())]
+    if (
+        len(rows) > 2
+        and named == list(rows)[:1]
+        and all((a + b).isdigit() for a, b, *_ in list(rows.values())[1:])
+    ):
+        cause = (
+            "this looks like a header, since all other names are numbers. If so, start it with #."
+        )
+        raise DataError(cause, Place(str(path), named[0]))
     columns = {
         name: TextColumn([[*words, ""][at] for words in rows.values()], str(path), list(rows), ".")
         for at, name in enumerate(("source", "target", "weight"))

@@ -1,8 +1,7 @@
-"""NetworkX graphs, and what is read through them: igraph and GraphML."""
+"""NetworkX graphs in memory."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import networkx as nx
@@ -11,46 +10,19 @@ import numpy as np
 from cpmine.data.coded import Coded, encode
 from cpmine.data.graphs import LABEL_ROLES, GraphDatabase, assemble
 from cpmine.data.table import Table, object_column
-from cpmine.errors import DataError, Place, reading
+from cpmine.errors import DataError, Place
 from cpmine.query.model import DataSpec
 from cpmine.query.values import as_text, from_python
 
 
-def read_graphml(path: Path, spec: DataSpec) -> GraphDatabase:
-    try:
-        with reading(path):
-            graph = nx.read_graphml(path, force_multigraph=True)
-    except (nx.NetworkXError, SyntaxError, ValueError, KeyError) as failure:
-        raise DataError(f"this is not valid GraphML: {failure}.", Place(str(path))) from None
-    nodes, edges = graph.graph.pop("node_default", {}), graph.graph.pop("edge_default", {})
-    for defaults, items in ((nodes, graph.nodes(data=True)), (edges, graph.edges(data=True))):
-        for *_, values in items:
-            values.update(defaults | values)
-            values.pop("id", None)
-    return from_networkx([graph], [0], spec, str(path))
-
-
-def as_networkx(graph: Any) -> Any:
-    """The vertices of an igraph graph go by their `name`, or else by their index."""
-    if not hasattr(graph, "vcount"):
-        return graph
-    names = graph.vs["name"] if "name" in graph.vertex_attributes() else range(graph.vcount())
-    if len(set(names)) < len(names):
-        raise DataError("two vertices have the same name.", Place("data"))
-    converted = nx.MultiDiGraph() if graph.is_directed() else nx.MultiGraph()
-    attributes = ({k: v for k, v in each.attributes().items() if k != "name"} for each in graph.vs)
-    converted.add_nodes_from(zip(names, attributes, strict=True))
-    converted.add_edges_from((names[e.source], names[e.target], e.attributes()) for e in graph.es)
-    return converted
-
-
 def from_networkx(
-    graphs: Sequence[Any], ids: Sequence[Any], spec: DataSpec, source: str = ""
+    graphs: Sequence[Any], ids: Sequence[Any], spec: DataSpec, file: str = ""
 ) -> GraphDatabase:
     def locate(row: int) -> Place:
-        return Place(source or f"data[{ids[row]!r}]")
+        return Place(file or f"data[{ids[row]!r}]")
 
     directed = graphs[0].is_directed() if spec.directed is None else spec.directed
+    asker = "the query has `directed: true`" if spec.directed else "the first one is not"
     vertices: list[tuple[int, Any, Mapping[str, Any]]] = []
     edges: list[tuple[int, Any, Mapping[str, Any]]] = []
     ends: list[int] = []
@@ -58,9 +30,7 @@ def from_networkx(
         if not isinstance(graph, nx.Graph):
             raise DataError(f"a NetworkX graph is needed, not {type(graph).__name__}.", locate(row))
         if graph.is_directed() != directed and spec.directed is not False:
-            cause = (
-                f"this graph is {'un' * directed}directed, but the query or the first graph is not."
-            )
+            cause = f"this graph is {'un' * directed}directed, but {asker}."
             raise DataError(cause, locate(row))
         number = {vertex: len(vertices) + offset for offset, vertex in enumerate(graph)}
         vertices += ((row, vertex, values) for vertex, values in graph.nodes(data=True))
@@ -71,7 +41,7 @@ def from_networkx(
     def labels(items: list[tuple[int, Any, Mapping[str, Any]]], what: str, role: str) -> Coded:
         names = spec.file.columns.get(role)
         if names is None:
-            names = ("label",) if any(values for _, _, values in items) else ()
+            names = ("label",) if any(values.keys() - {"weight"} for _, _, values in items) else ()
         texts = []
         for row, item, values in items:
             parts = [from_python(values.get(name)) for name in names]

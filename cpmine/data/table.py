@@ -100,11 +100,9 @@ class Table:
         free = {name: column for name, column in columns.items() if self.find(name) is None}
         return replace(self, columns={**self.columns, **free})
 
-    def require(self, name: str, role: str | None = None) -> Column:
+    def require(self, name: str) -> Column:
         if self.find(name) is None:
-            hint = (
-                delimiter_hint(self.columns) or f" Name it with `columns: {{{role or name}: ...}}`."
-            )
+            hint = delimiter_hint(self.columns) or f" Name it with `columns: {{{name}: ...}}`."
             raise DataError(unknown("column", name, self.columns) + hint, Place(self.source, 1))
         return self[name]
 

@@ -78,6 +78,11 @@ class Space(Protocol):
         """Mark the patterns that a step such as `closed` drops."""
 
 
+def counted_sets(space: Space) -> list[str]:
+    """The sets that only stand for a measure."""
+    return [name for name, domain in space.domains.items() if domain.stands_for]
+
+
 def short_text(space: Space, code: Array) -> str:
     """A pattern for a message."""
     return strings(space.text(Ragged.of_lengths([len(code)], code)))[0][:400]
@@ -90,7 +95,7 @@ class PatternRows(Rows):
         super().__init__({name: domain.table for name, domain in space.domains.items()})
         self._space, self._code = space, code
         self._members: dict[str, Sequence[int]] = {} if cover is None else {"cover": cover}
-        if counted := [name for name, domain in space.domains.items() if domain.stands_for]:
+        if counted := counted_sets(space):
             self._members = dict(zip(counted, map(range, cover or ()), strict=True))
 
     def elements(self, set_name: str) -> Iterable[int]:

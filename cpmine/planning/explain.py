@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from cpmine.backends import BackEnd
+from cpmine.languages.space import counted_sets
 from cpmine.planning.limits import COVER
 from cpmine.planning.plan import Constraint, Plan
 from cpmine.planning.statistics import Statistics
@@ -89,7 +90,7 @@ def _ways_of_driving(plan: Plan, constraint: Constraint) -> Iterator[str]:
 
 
 def _is_database(plan: Plan) -> bool:
-    return not plan.query.language.member_set and not plan.space.domains[COVER].stands_for
+    return not plan.query.language.member_set and not counted_sets(plan.space)
 
 
 def _uses(plan: Plan, constraint: Constraint, back_end: BackEnd) -> Iterator[str]:
@@ -133,7 +134,7 @@ def _treatment(plan: Plan, step: KeepStep, back_end: BackEnd) -> str:
     first = step is next(
         each for each in plan.query.keep if isinstance(each, Extremal | Best | Skyline)
     )
-    first &= not any(domain.stands_for for domain in plan.space.domains.values())
+    first &= not counted_sets(plan.space)
     why = first and plan.pushed and step.name not in ("generators", "minimal")
     reason = ", because a solution may stop being one as it grows" if why else ""
     return f"after the search, with all that is left in memory{reason}"

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from cpmine.jit import Array
-from cpmine.languages.space import Space
+from cpmine.languages.space import Space, counted_sets
 from cpmine.planning.compiler import Compiler
 from cpmine.planning.program import Program, refute_each
 
@@ -94,11 +94,10 @@ def shave(compiler: Compiler, checks: list[int], only_floor: bool) -> Limits:
     space = compiler.space
     limits = natural_limits(space)
     growing = [name for name, domain in space.domains.items() if domain.limited]
-    counted = [name for name, domain in space.domains.items() if domain.stands_for]
     for _ in range(_MOST_ROUNDS):
         before = limits
         program = compiler.build(checks, [], limits.allowed, [])
-        for name in counted or [COVER]:
+        for name in counted_sets(space) or [COVER]:
             limits = raise_floor(program, limits, name)
         if limits.refuted_by is not None or only_floor:
             break

@@ -8,7 +8,7 @@ import numpy as np
 from cpmine.data.rows import Rows
 from cpmine.errors import QueryError
 from cpmine.jit import Array
-from cpmine.languages.space import Space
+from cpmine.languages.space import Space, counted_sets
 from cpmine.languages.vocabulary import Trend
 from cpmine.planning import program
 from cpmine.planning.classes import LOOSE, SORTED, classify, derive_trends
@@ -105,8 +105,7 @@ def _pushable_form(
         trends = derive_trends(compiler, ranges, same_cover)
         return not any(Trend.FALLS in trends[each.register] for each in solutions)
 
-    is_counted = any(domain.stands_for for domain in space.domains.values())
-    if "body" in space.domains or is_counted or step in ("generators", "minimal"):
+    if "body" in space.domains or counted_sets(space) or step in ("generators", "minimal"):
         return None, False
     if step != "closed" and survives_growth(same_cover=False):
         return "maximal", True

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import takewhile
 
 import numpy as np
 
@@ -13,12 +14,13 @@ from cpmine.jit import Array
 
 
 class SetPacking:
-    def __init__(self, claims: Array) -> None:
+    def __init__(self, claims: Array, is_stopped: Callable[[], bool]) -> None:
+        """If it `is_stopped` meanwhile, it must not be solved."""
         model, numbers = Model(math.inf), claims.ravel()
-        variables = [model.variable() for _ in claims]
+        variables = [model.variable() for _ in takewhile(lambda _: not is_stopped(), claims)]
         order = np.argsort(numbers, kind="stable")
         for rows in np.split(order // claims.shape[1], np.flatnonzero(np.diff(numbers[order])) + 1):
-            if len(rows) > 1:
+            if len(rows) > 1 and not is_stopped():
                 model.cp.proto.constraints.add().at_most_one.literals.extend((rows + 1).tolist())
         self._count, self._solver = Linear.count(*variables), Solver(model, range(0))
         self.stop = self._solver.stop

@@ -1,7 +1,7 @@
 """A whole native search: its passes, and what ranking tells its workers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 from typing import Generic
 
@@ -46,9 +46,14 @@ class NativeSearch(ABC, Generic[Task]):
         while ceiling > self._floor and not should_stop():
             halves = ranking and ranking.favours_support and ceiling >= 4 * max(1, self._floor)
             floor = ceiling // 2 if halves else self._floor
-            self._demand(replace(self._demands, floor=floor, ceiling=ceiling))
-            yield from Scheduler(self._workers, self.first_tasks(floor)).batches(should_stop)
+            yield from self.make_pass(self.first_tasks(floor), floor, ceiling, should_stop)
             ceiling = floor
+
+    def make_pass(
+        self, tasks: Sequence[Task], floor: int, ceiling: int, should_stop: Callable[[], bool]
+    ) -> Iterator[Batch]:
+        self._demand(replace(self._demands, floor=max(floor, self._floor), ceiling=ceiling))
+        return Scheduler(self._workers, tasks).batches(should_stop)
 
     def raise_bar(self, bar: Number, code: Array | None) -> None:
         if bar != self._demands.bar:

@@ -8,20 +8,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from cpmine.data.graphs import GraphDatabase
 from cpmine.data.table import Table
+from cpmine.errors import CpmineError
 from cpmine.jit import Array
 from cpmine.languages.names import lookalikes
-from cpmine.languages.space import Domain
+from cpmine.languages.space import Domain, short_text
 from cpmine.languages.subgraph import SUBGRAPH
 from cpmine.languages.subgraph.space import SubgraphSpace
 from cpmine.languages.subgraph.steps import VERTEX_BITS
 from cpmine.query.expressions import TRUE, Aggregate, Element, Expression, Primitive, apply
 from cpmine.query.model import DataSpec
 from cpmine.query.values import Value
+
+MOST_LISTED = 200_000
 
 
 class MotifSpace(SubgraphSpace):
@@ -43,16 +48,13 @@ class MotifSpace(SubgraphSpace):
         sets = {**SUBGRAPH.sets, **dict.fromkeys(others, SUBGRAPH.sets["cover"])}
         self.language = replace(SUBGRAPH, sets=sets)
         edges = min(len(database.sources), (1 << VERTEX_BITS) - 2)
-        vertices, most = (
-            min(len(database.vertex_labels), edges + 1),
-            2 * max(1, len(database.sources)),
-        )
+        vertices = min(len(database.vertex_labels), edges + 1)
         self.domains = {
             **self.domains,
             "vertices": replace(self.domains["vertices"], most=lambda _: vertices, supports=None),
             "edges": replace(self.domains["edges"], most=lambda _: edges, supports=None),
             **{
-                name: Domain(Table(measure, 0), 1, lambda _: most, stands_for=measure)
+                name: Domain(Table(measure, 0), 1, partial(self._most, measure), stands_for=measure)
                 for name, measure in self.measures.items()
             },
         }
@@ -63,6 +65,19 @@ class MotifSpace(SubgraphSpace):
         self.description += "".join(f"; {what}: {n:,}" for what, n in counted.items() if n)
         for names in (database.vertex_names, database.edge_names):
             self.description += "".join(f"; {note}" for note in lookalikes(names))
+
+    def _most(self, measure: str, support: int) -> int:
+        return len(self.database.sources if measure == "mis_edge" else self.database.vertex_labels)
+
+    def listing(self, code: Array, name: str) -> list[Any]:
+        if name != "occurrences":
+            return super().listing(code, name)
+        if len(found := list(islice(self.occurrences(code), MOST_LISTED + 1))) > MOST_LISTED:
+            raise CpmineError(
+                f"{short_text(self, code)} has over {MOST_LISTED:,} occurrences, too many for "
+                "`show`. In Python, `pattern.occurrences()` gives them one at a time."
+            )
+        return found
 
     def bind(self, primitive: Primitive) -> Expression:
         for name, measure in self.measures.items():

@@ -15,6 +15,7 @@ from cpmine.languages.subgraph.steps import unpack
 
 # Any part of the symmetries is of use, and some patterns have very many.
 _MOST_SYMMETRIES = 64
+UNLIMITED = 1 << 40
 
 FACTS = record(
     size="i8",
@@ -189,7 +190,7 @@ def _revise_vertex(matcher: Matcher, vertex: int) -> None:
 @subroutine
 def make_consistent(matcher: Matcher, floor: int) -> int:
     """Drop what lacks the neighbours that its vertex needs. Return the least size of a domain."""
-    facts, goes_on, least = matcher.facts[0], True, int64(1 << 40)
+    facts, goes_on, least = matcher.facts[0], True, int64(UNLIMITED)
     while goes_on:
         goes_on = False
         for vertex in range(facts.vertex_count - 1, -1, -1):

@@ -1,137 +1,46 @@
-"""A whole search in one large graph, and one thread's share of it."""
+"""A whole search in one large graph."""
 
 from collections.abc import Callable, Generator
 
 import numpy as np
 
-from cpmine.backends.native.callbacks import Questions
-from cpmine.backends.native.motifs import domains, matching, support
-from cpmine.backends.native.motifs.host import Host, build_host
-from cpmine.backends.native.motifs.packing import Packer, TooManyError
+from cpmine.backends.native.motifs.host import build_host
+from cpmine.backends.native.motifs.worker import MotifWorker, measures_of
 from cpmine.backends.native.subgraphs.search import SubgraphSearch, allowed_types
-from cpmine.backends.native.subgraphs.state import TOO_HARD, Store
-from cpmine.backends.native.subgraphs.worker import Extent, Room, SubgraphWorker, Subtrees
+from cpmine.backends.native.subgraphs.worker import Room, SubgraphWorker
 from cpmine.errors import UndecidedError
 from cpmine.jit import Array
-from cpmine.languages.space import short_text
-from cpmine.languages.subgraph.matching import new_match
 from cpmine.languages.subgraph.motif_space import MotifSpace
-from cpmine.languages.subgraph.shape import NONE, Shape
 from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import Plan
-from cpmine.planning.program import FOR_OUTPUTS
-from cpmine.query.model import Extremal
-
-# About a second of matching. A pattern that needs more goes to the back of the queue.
-_FIRST_EFFORT, _EFFORT_GROWTH = 100_000_000, 8
-
-
-class MotifWorker(SubgraphWorker):
-    def __init__(self, plan: Plan, host: Host, room: Room) -> None:
-        assert isinstance(plan.space, MotifSpace)
-        self._space, self._questions = plan.space, Questions(self._answer, self.stop)
-        self.undecided: list[str] = []
-        super().__init__(plan, host, room, Extent(0, 0, len(plan.space.measures), np.dtype("i4")))
-
-    def view_of(self, host: Host, store: Store, shape: Shape) -> support.MotifData:
-        most = len(shape.vertices)
-        matcher = domains.Matcher(
-            host,
-            store.control,
-            store.words,
-            shape,
-            np.zeros(1, domains.FACTS),
-            np.zeros(most, domains.SLOT),
-            new_match(most),
-            np.zeros(most, matching.PLACE),
-            np.full(64 * host.label_words[-1], NONE, np.int32),
-            np.zeros(len(self._space.database.sources), bool),
-        )
-        settings = np.zeros(1, support.SETTINGS)
-        settings["ask"], settings["needs_exact_support"] = (
-            self._questions.address,
-            _needs_exact(self.plan),
-        )
-        self.packer = Packer(matcher)
-        self._data = support.MotifData(
-            host.kinds, matcher, _measures(self.plan, self._space), settings
-        )
-        return self._data
-
-    def start(self, task: Subtrees) -> None:
-        super().start(task)
-        self._data.settings["effort"] = min(_FIRST_EFFORT * _EFFORT_GROWTH**task.attempt, 1 << 60)
-
-    def run_kernel(self) -> bool:
-        done = super().run_kernel()
-        self._questions.raise_failure()
-        return done
-
-    def load_kernel(self) -> None:
-        super().load_kernel()
-        self.packer.load_kernel()
-
-    def stop(self) -> None:
-        super().stop()
-        self.packer.stop()
-
-    def make_room(self, status: int) -> list[Subtrees]:
-        if status != TOO_HARD:
-            return super().make_room(status)
-        depth = int(self.control["depth"][0])
-        *path, step = self._data.matcher.shape.steps[:depth].tolist()
-        self._search.store.levels["next_child"][depth - 1] += 1
-        return [*self.unfinished(), Subtrees(tuple(path), step, step, self._task.attempt + 1)]
-
-    def _answer(self, question: int) -> float:
-        number, is_exact = divmod(question, 2)
-        known, name = self._data.measures[number], list(self._space.measures.values())[number]
-        floor = int(known["floor"] if number else self.control["floor"][0])
-        try:
-            return float(self.packer.refine(name, known, floor, bool(is_exact)))
-        except TooManyError as cause:
-            code = self._data.matcher.shape.steps[: self.control["depth"][0]].copy()
-            self.undecided.append(
-                f"the {name} of {short_text(self._space, code)}, which has {cause}"
-            )
-            known["low"] = known["high"] = 0
-            return 1.0
 
 
 class MotifSearch(SubgraphSearch):
     def equip(self, plan: Plan, jobs: int) -> tuple[list[SubgraphWorker], Array]:
         space = plan.space
         assert isinstance(space, MotifSpace)
-        types, measures = space.kinds.of_edge >> 1, _measures(plan, space)
+        types, measures = space.kinds.of_edge >> 1, measures_of(plan, space)
         counts = np.bincount(types, minlength=len(space.kinds) // 2) * allowed_types(plan, space)
         # A symmetric edge gives its vertex two images.
-        reach = np.where(measures["is_mni"][:, None], 2 * counts, counts)
-        usable = (reach >= measures["floor"][:, None]).all(axis=0)
+        most_supports = np.where(measures["is_mni"][:, None], 2 * counts, counts)
+        usable = (most_supports >= measures["floor"][:, None]).all(axis=0)
         host = build_host(space.database, space.kinds, usable[types])
         self._motif_workers = [MotifWorker(plan, host, Room()) for _ in range(jobs)]
-        return [*self._motif_workers], reach[0] * usable
+        return [*self._motif_workers], most_supports[0] * usable
 
     def batches(self, should_stop: Callable[[], bool]) -> Generator[Batch]:
         yield from super().batches(should_stop)
+        while put_off := [each for worker in self._motif_workers for each in worker.put_off]:
+            for worker in self._motif_workers:
+                worker.put_off.clear()
+            for ceiling in sorted({demands.ceiling for demands, _ in put_off}, reverse=True):
+                if should_stop():
+                    return
+                passes, tasks = zip(*(e for e in put_off if e[0].ceiling == ceiling), strict=True)
+                yield from self.make_pass(tasks, min(p.floor for p in passes), ceiling, should_stop)
         if undecided := sorted({text for each in self._motif_workers for text in each.undecided}):
-            others = f", nor could {len(undecided) - 1:,} more" * (len(undecided) > 1)
+            others = f" So are {len(undecided) - 1:,} more." * (len(undecided) > 1)
             raise UndecidedError(
-                f"It could not find {undecided[0]}{others}. Such patterns, and some that contain "
-                "them, may be missing."
+                f"{undecided[0]}, so it is left out.{others} Patterns that contain one may be "
+                "missing too. A measure that is not in `show` seldom needs the solver."
             )
-
-
-def _measures(plan: Plan, space: MotifSpace) -> Array:
-    sets, sizes = plan.compiler.set_names, plan.limits.sizes
-    rows = [
-        (sets.index(name), sizes[name][0], 0, 0, measure == "mni", measure != "mis_edge")
-        for name, measure in space.measures.items()
-    ]
-    return np.array(rows, support.MEASURE)
-
-
-def _needs_exact(plan: Plan) -> bool:
-    """Whether it is shown, or patterns are compared by it, or the search makes passes over it."""
-    steps = {step.name for step in plan.afterwards if isinstance(step, Extremal)}
-    is_shown = plan.program.wanted[plan.compiler.set_names.index("cover")] & FOR_OUTPUTS
-    return bool(is_shown or plan.ranking or steps & {"closed", "generators"})

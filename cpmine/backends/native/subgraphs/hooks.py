@@ -63,7 +63,10 @@ def gauge_support(data: Any, store: Store, program: Program, growing: bool) -> N
 
 
 def sharpen(data: Any, store: Store, program: Program) -> bool:
-    """Make exact a support that the program, just run, still needs. Was there one?"""
+    """Make exact a support that the program, just run, still needs. Was there one?
+
+    If that fails, or the support is below the floor after all, the level's support becomes 0.
+    """
     raise TypeError(_ONLY_KERNELS)
 
 
