@@ -4,7 +4,7 @@ import os
 import runpy
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
@@ -39,10 +39,16 @@ def measure(direction: str) -> Callable[[Callable[[list[Any]], Any]], Measure]:
     return lambda function: Measure(function, direction)
 
 
+@cache
+def _installed() -> tuple[EntryPoint, ...]:
+    """Looking through every package takes longer than a small query does."""
+    return tuple(entry_points(group="cpmine.measures"))
+
+
 def load_plug_ins(sources: Iterable[PlugIn]) -> dict[str, PrimitiveInfo]:
     """The installed measures, those given, and those in the Python files given."""
     found: dict[str, Measure] = {}
-    for point in entry_points(group="cpmine.measures"):
+    for point in _installed():
         found |= _measures_in(point.value, partial(_load_entry_point, point))
     for source in sources:
         if isinstance(source, Measure):

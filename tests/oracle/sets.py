@@ -37,6 +37,9 @@ class Baskets:
         self.rows, self.item_weights, self.weights = rows, item_weights, transaction_weights
         self.ids = {owner for owner, _, _ in rows}
         self.holders = {item: {t for t, each, _ in rows if each == item} for _, item, _ in rows}
+        self._transactions = {
+            t: SimpleNamespace(id=t, weight=Exact(self.weights[t])) for t in self.ids
+        }
 
     def cover(self, items):
         return self.ids.intersection(*(self.holders[item] for item in items))
@@ -45,7 +48,7 @@ class Baskets:
         return set().union(*(self.holders[item] for item in items))
 
     def transactions(self, ids):
-        return [SimpleNamespace(id=each, weight=Exact(self.weights[each])) for each in ids]
+        return [self._transactions[each] for each in ids]
 
     def items(self, names):
         return [

@@ -44,10 +44,14 @@ class NativeSearch(ABC, Generic[Task]):
         """
         ranking, ceiling = self._plan.ranking, self._highest_support + 1
         while ceiling > self._floor and not should_stop():
-            halves = ranking and ranking.favours_support and ceiling >= 4 * max(1, self._floor)
-            floor = ceiling // 2 if halves else self._floor
+            floor = (
+                self.floor_below(ceiling) if ranking and ranking.favours_support else self._floor
+            )
             yield from self.make_pass(self.first_tasks(floor), floor, ceiling, should_stop)
             ceiling = floor
+
+    def floor_below(self, ceiling: int) -> int:
+        return ceiling // 2 if ceiling >= 4 * max(1, self._floor) else self._floor
 
     def make_pass(
         self, tasks: Sequence[Task], floor: int, ceiling: int, should_stop: Callable[[], bool]

@@ -17,9 +17,13 @@ from cpmine.languages.subgraph.steps import unpack
 MOST_EMBEDDINGS = 1_000_000
 _STEPS_PER_SOLVER_SECOND = 2e7
 
+Findings = dict[tuple[Any, ...], tuple[int, float, int]]
+"""By measure and code: the range that took work to find, and the last attempt that fell short."""
+
 
 class Packer:
-    def __init__(self, matcher: Matcher) -> None:
+    def __init__(self, matcher: Matcher, findings: Findings) -> None:
+        self._findings = findings
         self._matcher, self._list = matcher, with_arguments(embeddings.list_embeddings, matcher)
         self._share_arcs: Callable[[], int] = with_arguments(embeddings.share_out_arcs, matcher)
         self._solver: Any = None
@@ -33,7 +37,7 @@ class Packer:
         if solver := self._solver:
             solver.stop()
 
-    def refine(self, name: str, known: Record, floor: int, is_exact: bool) -> bool:
+    def refine(self, name: str, known: Record, floor: int, is_exact: bool, attempt: int) -> bool:
         """Narrow the range of a measure of the matcher's pattern. False if the effort runs out."""
 
         def enough() -> int:
@@ -42,22 +46,31 @@ class Packer:
         def is_done() -> bool:
             return bool(known["high"] < floor or known["low"] >= enough())
 
-        known["high"] = min(known["high"], self._upper_bound(name))
-        if not is_done():
+        key = name, *self._steps()
+        low, high, tried = self._findings.get(key, (0, self._upper_bound(name), -1))
+        known["low"], known["high"] = max(known["low"], low), min(known["high"], high)
+        if not is_done() and tried < attempt:
             selection = (
                 embeddings.EDGE_DISJOINT if name == "mis_edge" else embeddings.VERTEX_DISJOINT
             )
             greedy = self._embeddings(selection, enough())
             known["low"] = max(known["low"], 0 if greedy is None else len(greedy))
-        if is_done() or (rows := self._embeddings(embeddings.ALL, MOST_EMBEDDINGS + 1)) is None:
-            return is_done()
+            if not is_done():
+                self._pack(name, known, is_done)
+                if not self._is_stopped():
+                    self._findings[key] = known["low"], known["high"], -1 if is_done() else attempt
+        return is_done()
+
+    def _pack(self, name: str, known: Record, is_done: Callable[[], bool]) -> None:
+        if (rows := self._embeddings(embeddings.ALL, MOST_EMBEDDINGS + 1)) is None:
+            return
         ends = [unpack(step)[:2] for step in self._steps()]
         count = int(self._matcher.facts["vertex_count"][0])
         if len(rows) > MOST_EMBEDDINGS:
             raise TooManyError(f"over {MOST_EMBEDDINGS:,} embeddings")
         claims = claims_of(name, rows[:, :count], rows[:, count:], ends, self._is_stopped)
         if self._is_stopped():
-            return False
+            return
         known["high"] = min(known["high"], len(np.unique(claims)) // claims.shape[1])
         # A column whose claims are all different and its own rules nothing out.
         is_shared = (np.bincount(claims.ravel())[claims] > 1).any(axis=0)
@@ -65,7 +78,6 @@ class Packer:
             known["low"] = known["high"] = most_pairs(claims[:, is_shared], self._matcher.control)
         if not is_done():
             self._solve(claims, known, is_done)
-        return is_done()
 
     def _is_stopped(self) -> bool:
         return bool(self._matcher.control["status"][0] != RUNNING)

@@ -7,7 +7,7 @@ from cpmine.backends.native.motifs import candidates as _hooks_of_growth  # noqa
 from cpmine.backends.native.motifs import domains, matching, support
 from cpmine.backends.native.motifs.host import Host
 from cpmine.backends.native.motifs.overlaps import TooManyError
-from cpmine.backends.native.motifs.packing import Packer
+from cpmine.backends.native.motifs.packing import Findings, Packer
 from cpmine.backends.native.subgraphs.state import TOO_HARD, Store
 from cpmine.backends.native.subgraphs.worker import Extent, Room, SubgraphWorker, Subtrees
 from cpmine.backends.native.worker import Demands
@@ -20,14 +20,15 @@ from cpmine.planning.plan import Plan
 from cpmine.planning.program import FOR_OUTPUTS
 from cpmine.query.model import Extremal
 
-# About a second of matching. A pattern that needs more waits for the next round.
-_FIRST_EFFORT, _EFFORT_GROWTH = 100_000_000, 8
+# About a second of solving. A pattern that needs more waits for the next round.
+_FIRST_EFFORT, EFFORT_GROWTH = 30_000_000, 4
 
 
 class MotifWorker(SubgraphWorker):
-    def __init__(self, plan: Plan, host: Host, room: Room) -> None:
+    def __init__(self, plan: Plan, host: Host, room: Room, findings: Findings) -> None:
         assert isinstance(plan.space, MotifSpace)
         self._space, self._questions = plan.space, Questions(self._answer, self.stop)
+        self._findings = findings
         self.undecided: list[str] = []
         self.put_off: list[tuple[Demands, Subtrees]] = []
         """The hard patterns, each with the pass in which it was met."""
@@ -52,7 +53,7 @@ class MotifWorker(SubgraphWorker):
             self._questions.address,
             _needs_exact(self.plan),
         )
-        self.packer = Packer(matcher)
+        self.packer = Packer(matcher, self._findings)
         self._data = support.MotifData(
             host.kinds, matcher, measures_of(self.plan, self._space), settings
         )
@@ -60,7 +61,7 @@ class MotifWorker(SubgraphWorker):
 
     def start(self, task: Subtrees) -> None:
         super().start(task)
-        self._data.settings["effort"] = min(_FIRST_EFFORT * _EFFORT_GROWTH**task.attempt, 1 << 60)
+        self._data.settings["effort"] = min(_FIRST_EFFORT * EFFORT_GROWTH**task.attempt, 1 << 60)
 
     def run_kernel(self) -> bool:
         done = super().run_kernel()
@@ -91,7 +92,7 @@ class MotifWorker(SubgraphWorker):
         known, name = self._data.measures[number], list(self._space.measures.values())[number]
         floor = int(known["floor"] if number else self.control["floor"][0])
         try:
-            return float(self.packer.refine(name, known, floor, bool(is_exact)))
+            return float(self.packer.refine(name, known, floor, bool(is_exact), self._task.attempt))
         except TooManyError as cause:
             code = self._data.matcher.shape.steps[: self.control["depth"][0]].copy()
             self.undecided.append(f"For its {name}, {short_text(self._space, code)} has {cause}")
