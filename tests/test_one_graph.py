@@ -172,6 +172,21 @@ def test_single_edges_are_packed_as_networkx_matches_them(seed):
     assert edge.mis_vertex == len(nx.max_weight_matching(graph))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_long_cycles_equal_networkx(seed):
+    """Seeking one from the path between two dense parts is hard enough to be confined."""
+    graph = nx.disjoint_union(nx.gnm_random_graph(30, 62, seed=seed), nx.cycle_graph(8))
+    nx.add_path(graph, [0, "a", "b", 30])
+    nx.add_path(graph, [1, "c", "d", "e", "f", "g", 2])
+    on_cycles = {length: set() for length in range(3, 11)}
+    for cycle in nx.simple_cycles(graph, length_bound=10):
+        on_cycles[len(cycle)].update(cycle)
+    result = subgraphs(
+        None, "max_degree <= 2", "cycles == 1", "size <= 10", "mni >= 1", objects=graph
+    )
+    assert {each.size: each.mni for each in result} == {n: len(v) for n, v in on_cycles.items()}
+
+
 def test_a_pattern_of_over_64_vertices():
     result = subgraphs(None, "mni >= 4", "size >= 68", objects=nx.path_graph(72))
     assert {each.size: each.mni for each in result} == {68: 4, 69: 4}

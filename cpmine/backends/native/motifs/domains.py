@@ -1,7 +1,8 @@
 """The domain of a pattern vertex: the vertices of the graph that it may still map to.
 
-A pattern's frame is a run of words with all its domains, and then the part of each that an
-embedding has confirmed. Vertices that a symmetry exchanges, an orbit, share one domain.
+A pattern's frame is a run of words with all its domains, then the part of each that an embedding
+has confirmed, then the part within reach of one vertex. Vertices that a symmetry exchanges, an
+orbit, share one domain.
 """
 
 from typing import NamedTuple
@@ -85,7 +86,7 @@ def lay_out(matcher: Matcher, size: int, vertex_count: int, frame: int) -> int:
         slot.base, slot.orbit = frame + width - slot.first_word, vertex
         width += slot.end_word - slot.first_word
     facts.size, facts.vertex_count, facts.width = size, vertex_count, width
-    return frame + 2 * width
+    return frame + 3 * width
 
 
 @subroutine

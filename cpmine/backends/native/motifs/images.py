@@ -8,7 +8,14 @@ from cpmine.backends.native.motifs.domains import (
     make_consistent,
     note_change,
 )
-from cpmine.backends.native.motifs.matching import ABSENT, FOUND, choose_order, embed, release
+from cpmine.backends.native.motifs.matching import (
+    ABSENT,
+    FOUND,
+    choose_order,
+    confine,
+    embed,
+    release,
+)
 from cpmine.jit import Record, boolean, inlined, int64, subroutine
 from cpmine.jit.intrinsics import lowest_bit
 from cpmine.languages.subgraph.shape import NONE
@@ -56,7 +63,10 @@ def _test_domain(matcher: Matcher, slot: Record, floor: int, enough: int, effort
         while bits:
             if slot.confirmed >= enough or slot.size < floor or facts.effort < 0:
                 return
-            outcome = embed(matcher, (word << 6) + lowest_bit(bits), effort, boolean(False))
+            image = (word << 6) + lowest_bit(bits)
+            if effort > _FIRST_EFFORT and facts.size >= facts.vertex_count:
+                confine(matcher, image)
+            outcome = embed(matcher, image, effort, boolean(False))
             if outcome == FOUND:
                 _confirm(matcher)
             elif outcome == ABSENT:

@@ -4,6 +4,7 @@ from cpmine.backends.native.control import RUNNING
 from cpmine.backends.native.motifs.domains import Matcher, domain_of, has
 from cpmine.backends.native.motifs.host import arc_between, arcs_of
 from cpmine.jit import Record, inlined, int64, record, subroutine
+from cpmine.jit.intrinsics import lowest_bit
 from cpmine.languages.subgraph.shape import NONE
 
 FOUND, ABSENT, GAVE_UP = range(3)
@@ -69,6 +70,48 @@ def _arcs_for(matcher: Matcher, number: int) -> tuple[int, int]:
     back = matcher.shape.arcs[number ^ 1]
     image = matcher.slots[matcher.shape.arcs[number].target].image
     return arcs_of(matcher.host, image, int64(back.kind))
+
+
+@subroutine
+def confine(matcher: Matcher, root_image: int) -> None:
+    """Let each place use only what walks from this image reach, along the pattern's shortest paths.
+
+    That keeps the search for a long cycle from straying too far to return.
+    """
+    facts, places, slots, shape = matcher.facts[0], matcher.places, matcher.slots, matcher.shape
+    words, offset = matcher.words, 2 * facts.width
+    for position in range(facts.vertex_count):
+        slot = slots[places[position].vertex]
+        places[position].base, places[position].visit = slot.base + offset, NONE
+        for word in range(slot.first_word, slot.end_word):
+            words[slot.base + offset + word] = 0
+    words[places[0].base + (root_image >> 6)] = 1 << (root_image & 63)
+    places[0].queued, places[0].visit, count = 0, 0, 1
+    for done in range(facts.vertex_count):
+        near = places[places[done].queued]
+        number = shape.vertices[near.vertex].first_arc
+        while number != NONE:
+            arc = shape.arcs[number]
+            far = places[slots[arc.target].place]
+            if far.visit == NONE:
+                places[count].queued, far.visit, count = slots[arc.target].place, 0, count + 1
+                _walk_on(matcher, near, int64(arc.kind), far)
+            number = arc.next
+
+
+@inlined
+def _walk_on(matcher: Matcher, near: Record, kind: int, far: Record) -> None:
+    words, slot, domain = matcher.words, matcher.slots[near.vertex], domain_of(matcher, far.vertex)
+    for word in range(slot.first_word, slot.end_word):
+        bits = words[near.base + word]
+        while bits:
+            first, end = arcs_of(matcher.host, (word << 6) + lowest_bit(bits), kind)
+            matcher.facts[0].effort -= end - first
+            for arc in range(first, end):
+                image = int64(matcher.host.targets[arc])
+                bit = words[domain.base + (image >> 6)] & 1 << (image & 63)
+                words[far.base + (image >> 6)] |= bit
+            bits &= bits - 1
 
 
 @inlined
