@@ -40,6 +40,8 @@ class Vocabulary:
     typical: tuple = ("support >= 1", "support >= 2", "support >= 3")
     """Constraints of which most queries have one."""
     main_measure: str = "support"
+    nests: bool = True
+    """Whether a generator may hold a measure, which takes the oracle rows squared."""
     first: tuple = ()
     """Constraints that start every query, and give its patterns their evidence."""
 
@@ -142,7 +144,7 @@ class QueryMaker:
             )
         if draw < 0.33:
             sides = rng.choice(["{0} {1} {2}", "{2} {1} {0}"])
-            other = self.measure(0)
+            other = self.measure(0) if self.words.nests else "size"
             inside = self.generator(
                 lambda name: sides.format(self.number_of_element(name), comparison, other)
             )

@@ -121,6 +121,7 @@ class ItemsetCase:
                 f"var(i.weight for i in items) <= {limit}",
                 f"avg(i.weight for i in items) {rng.choice(['<=', '>'])} {limit}",
             ],
+            nests=len(self.rows) < 150,
         )
 
     def shuffled(self, rng):
@@ -164,6 +165,7 @@ class RuleCase(ItemsetCase):
                 "initials",
             ],
             conditions=['contains("a")', "len(head) == 1", "len(body) <= 1", "confidence >= 0.6"],
+            nests=len(self.rows) < 150,
         )
 
 
