@@ -12,7 +12,8 @@ from cpmine.backends import BACK_ENDS
 from cpmine.query.load import load_query
 
 CLOSED = (("chess", 2557), ("mushroom", 813))
-_PATIENCE_SECONDS = 20
+_PATIENCE_SECONDS = 10
+_PATIENCE_FOR_PLAIN_MODEL = 60
 
 
 def compare_back_ends(bench: SetBench, folder: Path) -> None:
@@ -84,11 +85,11 @@ def compare_with_plain_model(bench: SetBench) -> None:
             "where": f"support >= {support}",
             "keep": "closed",
         }
-        plain = measure(
-            [sys.executable, "-m", "benchmarks.plain_cpsat_peer", str(support), path], 2
-        )
+        command = [sys.executable, "-m", "benchmarks.plain_cpsat_peer", str(support), str(path)]
+        plain = measure(command, 2, seconds=_PATIENCE_FOR_PLAIN_MODEL)
         sat, cpsat = (bench.cpmine(query, "--count", "--backend", b) for b in ("sat", "cpsat"))
-        counts = {first_count(run.printed) for run in (plain, sat, cpsat)}
+        counts = {first_count(run.printed) for run in (plain, sat, cpsat) if run.printed}
         times = plain.seconds, sat.seconds, plain.seconds / sat.seconds, cpsat.seconds
         verdict = "agree" if len(counts) == 1 else f"DIFFER: {counts}"
+        verdict += "; the plain model was stopped" * (not plain.printed)
         print_row([f"{name}, {support}", f"{first_count(sat.printed):,}", *times, verdict])
