@@ -1,10 +1,12 @@
 """Which back end runs a plan, and why."""
 
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
-from cpmine.backends import BackEnd, Search
+from cpmine.backends import BackEnd
 from cpmine.errors import TooLargeError
+from cpmine.languages.space import counted_sets
 from cpmine.planning.plan import Plan
 from cpmine.planning.program import FOR_CHECKS
 from cpmine.planning.prospects import count_sets
@@ -76,20 +78,17 @@ def _cpsat_if_linear(plan: Plan) -> BackEnd:
 
 
 def _native(plan: Plan, reason: str) -> BackEnd:
-    def search(jobs: int) -> Search:
-        if plan.query.language.member_set:
-            from cpmine.backends.native.sets.search import SetSearch
+    if plan.query.language.member_set:
+        from cpmine.backends.native.sets.search import SetSearch
 
-            return SetSearch(plan, jobs)
-        if plan.space.domains["cover"].stands_for:
-            from cpmine.backends.native.motifs.search import MotifSearch
+        return BackEnd("native", reason, partial(SetSearch, plan))
+    if counted_sets(plan.space):
+        from cpmine.backends.native.motifs.search import MotifSearch
 
-            return MotifSearch(plan, jobs)
-        from cpmine.backends.native.subgraphs.search import SubgraphSearch
+        return BackEnd("native", reason, partial(MotifSearch, plan))
+    from cpmine.backends.native.subgraphs.search import SubgraphSearch
 
-        return SubgraphSearch(plan, jobs)
-
-    return BackEnd("native", reason, search)
+    return BackEnd("native", reason, partial(SubgraphSearch, plan))
 
 
 def _sat(plan: Plan, reason: str) -> BackEnd:
