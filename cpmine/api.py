@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,12 +45,10 @@ def mine(
     prepared = prepare(*_load(query, data, params, plugins), options)
     from cpmine.conflicts import summarise
     from cpmine.execution import Execution
-    from cpmine.patterns.batch import Batch
     from cpmine.results.result import Result
 
     execution = Execution(prepared)
-    with closing(execution.batches()) as batches:
-        found = Batch.gather(batches, len(prepared.plan.measures))
+    found = execution.gather()
     return Result(prepared.plan, found, summarise(execution))
 
 

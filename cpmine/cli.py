@@ -6,7 +6,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -118,10 +118,11 @@ def run(
         execution = _deliver(prepared, None if count else form, file)
     from cpmine.conflicts import summarise
 
-    summary = execution.summary()
-    # The result is whole by now, so Ctrl-C costs only the reason for an empty one.
-    with suppress(KeyboardInterrupt):
+    try:
         summary = summarise(execution)
+    except KeyboardInterrupt:
+        # The result is whole by now, so Ctrl-C costs only the reason for an empty one.
+        summary = execution.summary()
     click.echo(str(summary) + (f"\nWritten to {file.path}." if file else ""), err=True)
     if stats:
         from cpmine.planning.explain import describe_statistics

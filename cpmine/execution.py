@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from cpmine.errors import SolverError, UndecidedError
+from cpmine.languages.space import counted_sets
 from cpmine.options import Prepared
 from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import highest_possible
@@ -66,6 +67,11 @@ class Execution:
                 if over:
                     return
 
+    def gather(self) -> Batch:
+        """All the patterns. Closing the stream stops the search if this is interrupted."""
+        with closing(self.batches()) as batches:
+            return Batch.gather(batches, len(self._plan.measures))
+
     def statistics(self) -> Statistics:
         return self._search.statistics()
 
@@ -109,7 +115,7 @@ class Execution:
 
     def _while_there_is_time(self, stream: Iterable[Batch]) -> Iterator[Batch]:
         """Listing occurrences can take far longer than the search, so it has to stop too."""
-        rows, end = 1 if self._plan.space.domains["cover"].stands_for else 64, math.inf
+        rows, end = 1 if counted_sets(self._plan.space) else 64, math.inf
         for batch in (part for whole in stream for part in whole.in_slices(rows)):
             if time.monotonic() > end:
                 return

@@ -1,6 +1,5 @@
 """The patterns of one query as the items of the next, mined or taken from a saved file."""
 
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from cpmine.data.transactions import Entries
 from cpmine.errors import Place
 from cpmine.execution import Execution
 from cpmine.options import Prepared
-from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import strings
 from cpmine.results.cells import column_values
 from cpmine.results.saved import InnerResult, fingerprint_of, load_saved, write_saved
@@ -32,8 +30,7 @@ def patterns_as_items(
     notes: tuple[str, ...] = (f"items reused from {save}",) if patterns else ()
     if patterns is None:
         execution = Execution(inner)
-        with closing(execution.batches()) as batches:
-            batch = Batch.gather(batches, len(plan.measures))
+        batch = execution.gather()
         measures = {c.text: column_values(plan, batch, c).tolist() for c in plan.query.show[:-1]}
         patterns = InnerResult(strings(plan.space.text(batch.codes)), measures, batch.covers)
         stopped_by = (summary := execution.summary()).stopped_by

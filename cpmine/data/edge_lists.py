@@ -55,10 +55,11 @@ def read_edge_list(spec: DataSpec, frame: Any = None) -> GraphDatabase:
 
 def _labels(table: Table, role: str, names: tuple[str, ...], length: int) -> Coded:
     hint = f" Choose with `columns: {{{role}: NAME}}`, or none."
+    columns = []
     for name in names:
         if table.find(name) is None:
             raise DataError(unknown("column", name, table.columns) + hint, Place(table.source, 1))
         if "" in (texts := table[name].texts()):
             raise DataError(f"this row has no {name}.{hint}", table[name].locate(texts.index("")))
-    columns = [table[name].texts() for name in names]
+        columns.append(texts)
     return encode(list(map("|".join, zip(*columns, strict=True))) if names else [""] * length)

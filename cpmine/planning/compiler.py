@@ -251,9 +251,8 @@ class Compiler:
         key = aggregate.element, aggregate.value, aggregate.condition, distinct
         if key not in self._column_of:
             self._column_of[key] = len(self.columns)
-            term = apply("if", aggregate.condition, aggregate.value, _LEFT_OUT)
             convert = _present if distinct else _summable
-            values = self.rows.for_each(aggregate.element, term, convert)
+            values = self.rows.for_each(aggregate.element, term_of(aggregate), convert)
             self.columns.append(_make_column(aggregate.element.set_name, values, distinct))
         return self._column_of[key]
 
@@ -269,11 +268,15 @@ def _range_of(info: PrimitiveInfo) -> Interval:
     )
 
 
+def term_of(aggregate: Aggregate) -> Expression:
+    """What one element adds: its value, or an empty tuple if the aggregate leaves it out."""
+    return apply("if", aggregate.condition, aggregate.value, _LEFT_OUT)
+
+
 def is_tallied(aggregate: Aggregate, rows: Rows) -> bool:
     """Whether every value that the aggregate meets is a finite number."""
     try:
-        term = apply("if", aggregate.condition, aggregate.value, _LEFT_OUT)
-        rows.for_each(aggregate.element, term, _summable)
+        rows.for_each(aggregate.element, term_of(aggregate), _summable)
     except CpmineError:
         return False
     return True

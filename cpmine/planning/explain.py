@@ -35,12 +35,13 @@ def describe_statistics(plan: Plan, statistics: Statistics) -> Iterator[str]:
     )
     for constraint in plan.constraints:
         effects = list(_limits_from(plan, constraint))
-        if statistics.solver:
-            effects += [f"met by {counts[constraint][0]:,}"] if constraint in counts else []
-        else:
+        if not statistics.solver:
             effects += _ways_of_driving(plan, constraint)
-        if constraint in counts and not statistics.solver:
-            effects.append("met by {:,}, cut {:,} subtrees".format(*counts[constraint]))
+        if constraint in counts:
+            met, cut = counts[constraint]
+            effects.append(
+                f"met by {met:,}" + ("" if statistics.solver else f", cut {cut:,} subtrees")
+            )
         yield f"{_title(plan, constraint)}: {'; '.join(effects) or 'always holds'}"
     yield from (f"{name}: {count:,}" for name, count in statistics.solver.items())
     if plan.extremal in ("closed", "maximal") and not statistics.solver:

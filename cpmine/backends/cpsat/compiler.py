@@ -14,7 +14,7 @@ from cpmine.backends.gates import FALSE, TRUE, Literal
 from cpmine.backends.members import Members
 from cpmine.data.rows import Rows, is_local
 from cpmine.errors import CpmineError
-from cpmine.planning.compiler import in_simpler_operations
+from cpmine.planning.compiler import in_simpler_operations, term_of
 from cpmine.planning.drivers import ranks_by
 from cpmine.query.expressions import (
     Aggregate,
@@ -29,7 +29,6 @@ from cpmine.query.expressions import (
 )
 from cpmine.query.values import Approximate, Cell, Value, as_truth, identity
 
-_LEFT_OUT = Constant(())
 _IRRATIONAL = {"sqrt": "a square root", "log": "a logarithm", "**": "a power"}
 _TEXT = "text that depends on the pattern"
 
@@ -190,8 +189,7 @@ class ExpressionCompiler:
         return multiply(spread, multiply(share, share))
 
     def _local_terms(self, aggregate: Aggregate) -> list[tuple[Literal, Value]]:
-        term = apply("if", aggregate.condition, aggregate.value, _LEFT_OUT)
-        values = self._for_each(aggregate.element, term)
+        values = self._for_each(aggregate.element, term_of(aggregate))
         members = self.pattern.set(aggregate.element.set_name).items()
         return [(has, values[row]) for row, has in members if not isinstance(values[row], tuple)]
 
