@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import back_ends, motifs, sets, subgraphs
+from benchmarks import back_ends, dynamic, motifs, sets, subgraphs
 from benchmarks.measure import measure
 
 _PARTS = (
@@ -21,6 +21,9 @@ _PARTS = (
     "plain-model",
     "motifs",
     "power-law",
+    "sequences",
+    "covariations",
+    "dynamic",
     "start-up",
 )
 _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True)
@@ -32,7 +35,8 @@ _SAMPLE_CASES = (("NCI_5K", 50), ("NCI_5K", 10))
 @click.option(
     "--data",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="A folder with graphs/, baskets/ and networks/. Default: the molecules in RDKit.",
+    help="A folder with graphs/, baskets/, networks/, sequences/ and dynamic/. "
+    "Default: the molecules in RDKit.",
 )
 @click.option("--case", "chosen", multiple=True, type=(str, int), metavar="NAME SUPPORT")
 @click.option(
@@ -49,6 +53,7 @@ _SAMPLE_CASES = (("NCI_5K", 50), ("NCI_5K", 10))
 @click.option(
     "--grami", type=click.Path(exists=True, resolve_path=True), help="Its directed classes."
 )
+@click.option("--spmf", type=_PROGRAM, help="Its jar.")
 @click.option("--desbordante", is_flag=True, help="Run it beside Gaston too; it is slow.")
 @click.option("--repeats", type=click.IntRange(1), default=1, help="Report the median run.")
 def main(
@@ -62,6 +67,7 @@ def main(
     t_fsm: str | None,
     minting: str | None,
     grami: str | None,
+    spmf: str | None,
     desbordante: bool,
     repeats: int,
 ) -> None:
@@ -91,9 +97,14 @@ def main(
                 others, {"T-FSM": t_fsm, "Minting": minting, "GraMi": grami}
             ),
             "power-law": lambda: motifs.time_power_law(others),
+            "sequences": lambda: dynamic.compare_sequences(others, spmf),
+            "covariations": lambda: dynamic.compare_covariations(others),
+            "dynamic": lambda: dynamic.time_dynamic(others),
             "start-up": lambda: subgraphs.time_start_up(graphs),
         }
         for part in parts or _PARTS:
+            for query in dynamic.warm_ups(part, scratch):
+                others.cpmine(query)
             runners[part]()
 
 

@@ -1,6 +1,7 @@
 """Running one program and noting its time and memory."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 CPMINE = (sys.executable, "-m", "cpmine")
 
@@ -22,6 +24,15 @@ class Run:
     def phase(self, name: str) -> float:
         """The seconds that `cpmine run --stats` reported for one phase."""
         return float(self.printed.partition(f"  {name}: ")[2].split()[0])
+
+    @property
+    def patterns(self) -> int:
+        """The count in cpmine's summary."""
+        return int(re.findall(r"([\d,]+) patterns? from", self.printed)[0].replace(",", ""))
+
+    @property
+    def patterns_text(self) -> str:
+        return f"{self.patterns:,}" + " (partial)" * ("PARTIAL" in self.printed)
 
 
 def measure(
@@ -74,3 +85,9 @@ def print_header(title: str, names: Sequence[str]) -> None:
     print(f"\n## {title}\n")
     print_row(names)
     print("|---" * len(names) + "|")
+
+
+def print_ratios(ratios: Sequence[float]) -> None:
+    if ratios and all(ratios):
+        mean = geometric_mean(ratios)
+        print(f"\nAgainst the fastest peer: {mean:.1f}x (least {min(ratios):.1f}x).")

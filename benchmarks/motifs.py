@@ -5,11 +5,10 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from statistics import geometric_mean
 
 import numpy as np
 
-from benchmarks.measure import measure, print_header, print_row
+from benchmarks.measure import measure, print_header, print_ratios, print_row
 from benchmarks.sets import SetBench, first_count
 
 # The data, the least support and the most vertices.
@@ -52,10 +51,7 @@ def compare_motifs(bench: SetBench, peers: Mapping[str, str | None]) -> None:
         task = ", ".join(map(str, filter(None, (name, support, most))))
         row = [task, f"{found:,}", ", ".join(cells), f"{ours.phase('search'):.3f}", ratios[-1]]
         print_row([*row, ours.seconds, verdict])
-    if ratios and all(ratios):
-        print(
-            f"\nAgainst the fastest peer: {geometric_mean(ratios):.1f}x (least {min(ratios):.1f}x)."
-        )
+    print_ratios(ratios)
 
 
 def _commands(
@@ -103,11 +99,10 @@ def time_power_law(bench: SetBench) -> None:
         for shown in ("mni", "size"):
             query = {"data": path, "find": "subgraph", "where": where, "show": shown}
             run = bench.cpmine(query, "-o", str(bench.scratch / "output.csv"), "--timeout", "60")
-            found = run.printed.partition(" patterns")[0].split()[-1] + " (partial)" * (
-                "PARTIAL" in run.printed
+            row = [f"{edges:,}", "even" if is_even else "Zipf", f"{edges // share:,}", shown]
+            print_row(
+                [*row, run.patterns_text, run.phase("search"), run.seconds, round(run.megabytes)]
             )
-            row = [f"{edges:,}", "even" if is_even else "Zipf", f"{edges // share:,}", shown, found]
-            print_row([*row, run.phase("search"), run.seconds, round(run.megabytes)])
 
 
 def _write_power_law(path: Path, edges: int, is_even: bool) -> None:

@@ -4,10 +4,9 @@ import json
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import geometric_mean
 from typing import Any
 
-from benchmarks.measure import CPMINE, Bench, Run, print_header, print_row
+from benchmarks.measure import CPMINE, Bench, Run, print_header, print_ratios, print_row
 
 ITEMSETS = (
     ("closed", "chess", 1279),
@@ -72,10 +71,7 @@ def compare_itemsets(bench: SetBench, lcm: str | None) -> None:
         verdict = "agree" if counts == {found := first_count(ours.printed)} else f"DIFFER: {counts}"
         row = [f"{kind}: {name}, {support}", f"{found:,}", cells[0], times[0], ours.phase("search")]
         print_row([*row, ratios[-1], cells[1], whole.seconds, round(whole.megabytes), verdict])
-    if ratios:
-        print(
-            f"\nAgainst the faster peer: {geometric_mean(ratios):.1f}x (least {min(ratios):.1f}x)."
-        )
+    print_ratios(ratios)
 
 
 def compare_pseudo_cliques(bench: SetBench, fpce: str | None) -> None:
@@ -159,11 +155,4 @@ def time_sift(bench: SetBench) -> None:
         }
         run = bench.cpmine(query, "-o", str(bench.scratch / "output.csv"))
         if title:
-            print_row(
-                [
-                    title,
-                    run.printed.partition(" patterns")[0].split()[-1],
-                    run.seconds,
-                    round(run.megabytes),
-                ]
-            )
+            print_row([title, run.patterns_text, run.seconds, round(run.megabytes)])
