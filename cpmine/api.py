@@ -62,6 +62,7 @@ def explain(
 ) -> str:
     """Say what class each constraint has on this data, and how the search uses it."""
     prepared = prepare(*_load(query, data, params, plugins), Options(backend))
+    prepared = prepared.sample or prepared
     from cpmine.planning import explain as words
 
     return words.explain(prepared.plan, prepared.back_end)

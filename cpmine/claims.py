@@ -75,7 +75,7 @@ def judge_claims(plan: Plan, seconds: float) -> list[Verdict]:
 
 def _doubt_about(plan: Plan, constraint: Constraint, seconds: float) -> str | None:
     """None if the claim is proved, or else why not."""
-    if plan.query.language.member_set is None or "head" in plan.space.domains:
+    if not plan.query.language.is_one_set:
         return f"a claim about a {plan.query.language.name} is neither tested nor used"
     from cpmine.backends.cpsat.proofs import seek_counterexample
 

@@ -185,6 +185,7 @@ def _first_interrupt_calls(handler: Callable[[], None]) -> Iterator[None]:
 def explain(backend: str, **source: Any) -> None:
     """Show the class of each constraint and how the search uses it."""
     prepared = prepare(_load(**source), None, Options(backend))
+    prepared = prepared.sample or prepared
     from cpmine.planning import explain as words
 
     click.echo(words.explain(prepared.plan, prepared.back_end))

@@ -24,7 +24,10 @@ def summarise(execution: Execution) -> Summary:
     summary, prepared = execution.summary(), execution.prepared
     if summary.patterns or summary.stopped_by:
         return summary
-    if prepared.plan.query.data.query and not prepared.plan.space.domains["items"].table.length:
+    if prepared.sample:
+        return summary.remarking("No snapshot has a pattern. Mine one alone to see why.")
+    items = prepared.plan.space.domains.get("items")
+    if prepared.plan.query.data.query and items and not items.table.length:
         return summary.remarking("The nested query found no pattern. Run it alone to see why.")
     constraints = prepared.plan.constraints
     clauses = list(dict.fromkeys(each.clause for each in constraints if not each.is_late))

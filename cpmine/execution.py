@@ -89,7 +89,7 @@ class Execution:
             remark=self._failure,
         )
         if prepared.stopped_by:
-            summary = summary.remarking("The nested query did not finish, so items are missing.")
+            summary = summary.remarking("The nested query did not finish, so patterns are missing.")
         claim = plan.driver.constraint and plan.driver.constraint.claim
         if claim and plan.driver.is_loose and not claim.is_theorem and summary.backend == "native":
             trust = f"This rests on the trusted claim that {claim.name} is loose anti-monotone."

@@ -39,6 +39,8 @@ def export_model(query: Query, data: Any, path: Path) -> Exported:
     if query.language.member_set is None:
         cause = f"`find: {query.language.name}` has no model, since only the native search runs it."
         raise QueryError(cause)
+    if query.settings.per_time:
+        raise QueryError("each snapshot has its own model. Choose one with `where` in `data`.")
     map_path, is_dimacs = path.with_name(f"{path.name}.json"), _FORMATS[suffix] == "dimacs"
     with OutputFile(path, query.files()) as output, OutputFile(map_path, query.files()) as names:
         from cpmine.backends.cpsat.formulation import Formulation

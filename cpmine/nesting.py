@@ -1,4 +1,4 @@
-"""The patterns of one query as the items of the next, mined or taken from a saved file."""
+"""The patterns of one query as the data of the next, mined or taken from a saved file."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,8 @@ from cpmine.data.transaction_sources import Found
 from cpmine.data.transactions import Entries
 from cpmine.errors import Place
 from cpmine.execution import Execution
+from cpmine.languages.snapshots.evolution import SetsOverTime
+from cpmine.languages.snapshots.space import TimedSpace
 from cpmine.options import Prepared
 from cpmine.patterns.ragged import strings
 from cpmine.results.cells import column_values
@@ -46,3 +48,15 @@ def patterns_as_items(
     table = replace(records, notes=(*records.notes, *notes))
     measured = Table("the nested query", len(covers), columns)
     return Found(plan.space.record_ids(), table, Entries(covers.items, items), measured), stopped_by
+
+
+def sets_over_time(inner: Prepared) -> tuple[SetsOverTime, str | None]:
+    """The vertex sets of each snapshot that was mined to the end."""
+    execution, space = Execution(inner), inner.plan.space
+    assert isinstance(space, TimedSpace)
+    codes = execution.gather().codes
+    sets: list[list[tuple[int, ...]]] = [[] for _ in range(space.finished)]
+    for time, *members in (codes[row].tolist() for row in range(len(codes))):
+        if time < space.finished:
+            sets[time].append(tuple(space.timeline.vertices_at(time)[members].tolist()))
+    return SetsOverTime(space.timeline, sets), execution.summary().stopped_by

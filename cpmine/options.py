@@ -48,3 +48,5 @@ class Prepared:
     seconds: dict[str, float]
     stopped_by: str | None = None
     """Set when a nested query did not finish."""
+    sample: "Prepared | None" = None
+    """With `per: time`, the busiest snapshot, whose plan stands for those of the others."""

@@ -26,6 +26,14 @@ def with_data_path(query: Query, path: Path) -> Query:
 
 def prepare(query: Query, data: Any, options: Options) -> Prepared:
     """`data` is an object in memory that stands in for the innermost path, or None."""
+    if query.settings.per_time:
+        from cpmine.per_time import prepare_per_time
+
+        return prepare_per_time(query, data, options, _prepare_once)
+    return _prepare_once(query, data, options)
+
+
+def _prepare_once(query: Query, data: Any, options: Options) -> Prepared:
     plan, options, stopwatch, stopped_by = plan_query(query, data, options)
     from cpmine.backends.choice import choose_back_end
     from cpmine.claims import with_claims_tested
@@ -49,10 +57,13 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
     stopwatch, stopped_by = Stopwatch(), None
     if query.data.query:
         inner_options = replace(options, backend="auto", limit=None)
-        inner = prepare(_showing_cover(query.data.query), data, inner_options)
-        from cpmine.nesting import patterns_as_items
+        inner = prepare(_as_source_of(query, query.data.query), data, inner_options)
+        from cpmine.nesting import patterns_as_items, sets_over_time
 
-        data, stopped_by = patterns_as_items(inner, query.data.save, in_memory=data is not None)
+        if inner.sample:
+            data, stopped_by = sets_over_time(inner)
+        else:
+            data, stopped_by = patterns_as_items(inner, query.data.save, in_memory=data is not None)
         if options.timeout:
             left = options.timeout - (stopwatch.lap("nested query") - sum(inner.seconds.values()))
             options = replace(options, timeout=max(left, options.timeout / 10))
@@ -68,6 +79,8 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
 
 def plan_in_full(query: Query, data: Any, options: Options) -> "Plan":
     """For a proof or a model, which a partial nested query would make wrong."""
+    if query.settings.per_time and (sample := prepare(query, data, options).sample):
+        return sample.plan
     planned = plan_query(query, data, replace(options, timeout=None))
     if planned.stopped_by:
         cause = f"the nested query did not finish. It gave {planned.plan.space.description}"
@@ -75,9 +88,14 @@ def plan_in_full(query: Query, data: Any, options: Options) -> "Plan":
     return planned.plan
 
 
-def _showing_cover(query: Query) -> Query:
+def _as_source_of(outer: Query, query: Query) -> Query:
     place = query.data.file.place
-    if "cover" not in query.language.sets:
+    if "before" in outer.language.sets:
+        if query.language.name != "vertex_set" or not query.settings.per_time:
+            cause = "`find: evolution` reads a query with `find: vertex_set` and `per: time`."
+            raise QueryError(cause, outer.data.file.place)
+        return replace(query, show=())
+    if not query.language.stores_cover:
         raise QueryError(f"a {query.language.name} has no cover, so it cannot be an item.", place)
     measures = (each for each in query.show if not isinstance(each.expression, Listing))
     return replace(query, show=(*measures, Clause("cover", place, Listing("cover"))))

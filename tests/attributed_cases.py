@@ -9,7 +9,7 @@ import pandas as pd
 
 from tests.oracle import attributed, sets
 from tests.random_queries import WEIGHTS, Vocabulary
-from tests.set_cases import _WEIGHTS
+from tests.set_cases import WEIGHT_TERMS
 
 MOST_PATTERNS = 250
 VERTEX_TESTS = ['x.name in ["t", "v"]', 'x.name != "u"', "x.weight > 0.2"]
@@ -198,7 +198,7 @@ class TrendCase:
         specificities = [f"{name}_specificity" for name in ("vertex", "time", "trend")]
         return Vocabulary(
             numbers={
-                "vertices": _WEIGHTS,
+                "vertices": WEIGHT_TERMS,
                 "times": ["x.index", "(1 - x.index)"],
                 "trends": ['(2 if x.sign == "+" else -1)', "(0.5 if x.topological else 1)"],
             },

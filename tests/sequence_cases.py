@@ -15,7 +15,7 @@ from tests.attributed_cases import (
 )
 from tests.oracle import sequences, sets
 from tests.random_queries import WEIGHTS, Vocabulary, write_weights
-from tests.set_cases import _MEMBER_TESTS, _ROW_TESTS, _WEIGHTS
+from tests.set_cases import MEMBER_TESTS, ROW_TESTS, WEIGHT_TERMS
 
 _STEP_NUMBERS = ["x.size", "(2 - x.size)"]
 _STEP_TESTS = ["x.size == 1", "x.size >= 2"]
@@ -65,16 +65,16 @@ class SequenceCase:
     def vocabulary(self, rng, patterns):
         return Vocabulary(
             numbers={
-                "items": [*_WEIGHTS, "x.support"],
+                "items": [*WEIGHT_TERMS, "x.support"],
                 "steps": _STEP_NUMBERS,
-                "cover": _WEIGHTS,
-                "dataset": _WEIGHTS,
+                "cover": WEIGHT_TERMS,
+                "dataset": WEIGHT_TERMS,
             },
             tests={
-                "items": _MEMBER_TESTS,
+                "items": MEMBER_TESTS,
                 "steps": _STEP_TESTS,
-                "cover": _ROW_TESTS,
-                "dataset": _ROW_TESTS,
+                "cover": ROW_TESTS,
+                "dataset": ROW_TESTS,
             },
             names={"items": "x.name", "steps": "x.size", "cover": "x.weight", "dataset": "x.id"},
             measures=[*("size", "support") * 2, "frequency", "area", "len(steps)"],
@@ -134,7 +134,7 @@ class TriggerCase:
             numbers={
                 "causes": ["x.level", '(x.level if x.sign == "+" else -1)'],
                 "steps": _STEP_NUMBERS,
-                **dict.fromkeys(vertices, _WEIGHTS),
+                **dict.fromkeys(vertices, WEIGHT_TERMS),
             },
             tests={
                 "causes": [*SIGNED_TESTS, "x.level >= 2"],

@@ -10,9 +10,9 @@ import cpmine
 from tests.oracle import sets
 from tests.random_queries import WEIGHTS, Vocabulary, write_weights
 
-_WEIGHTS = ["x.weight", "x.weight", "(1 - x.weight)"]
-_MEMBER_TESTS = ['x.name in ["a", "c"]', 'x.name != "b"', "x.weight > 0.2"]
-_ROW_TESTS = ['x.id in ["t0", "t2"]', 'x.id != "t1"', "x.weight >= 0.3"]
+WEIGHT_TERMS = ["x.weight", "x.weight", "(1 - x.weight)"]
+MEMBER_TESTS = ['x.name in ["a", "c"]', 'x.name != "b"', "x.weight > 0.2"]
+ROW_TESTS = ['x.id in ["t0", "t2"]', 'x.id != "t1"', "x.weight >= 0.3"]
 
 
 @cpmine.measure("rises")
@@ -84,15 +84,15 @@ class ItemsetCase:
         limit = rng.choice(["0", "0.1", "0.5", "2 / 3", "1"])
         return Vocabulary(
             numbers={
-                "items": [*_WEIGHTS, "x.support"],
-                "cover": _WEIGHTS,
-                "reach": _WEIGHTS,
+                "items": [*WEIGHT_TERMS, "x.support"],
+                "cover": WEIGHT_TERMS,
+                "reach": WEIGHT_TERMS,
                 "entries": ["x.quantity * x.weight"],
             },
             tests={
-                "items": _MEMBER_TESTS,
-                "cover": _ROW_TESTS,
-                "reach": _ROW_TESTS,
+                "items": MEMBER_TESTS,
+                "cover": ROW_TESTS,
+                "reach": ROW_TESTS,
                 "entries": ["x.quantity > 1"],
             },
             names={
@@ -150,8 +150,8 @@ class RuleCase(ItemsetCase):
     def vocabulary(self, rng, patterns):
         members, rows = ("items", "body", "head"), ("cover", "body_cover", "head_cover")
         return Vocabulary(
-            numbers=dict.fromkeys(members + rows, _WEIGHTS),
-            tests=dict.fromkeys(members, _MEMBER_TESTS) | dict.fromkeys(rows, _ROW_TESTS),
+            numbers=dict.fromkeys(members + rows, WEIGHT_TERMS),
+            tests=dict.fromkeys(members, MEMBER_TESTS) | dict.fromkeys(rows, ROW_TESTS),
             names=dict.fromkeys(members + rows, "x.weight"),
             measures=[
                 "size",
@@ -209,8 +209,8 @@ class VertexSetCase:
             f"diameter <= {rng.randint(1, 3)}",
         ]
         return Vocabulary(
-            numbers={"vertices": [*_WEIGHTS, "x.degree"], "edges": _WEIGHTS},
-            tests={"vertices": _MEMBER_TESTS, "edges": ["x.weight > 0.2"]},
+            numbers={"vertices": [*WEIGHT_TERMS, "x.degree"], "edges": WEIGHT_TERMS},
+            tests={"vertices": MEMBER_TESTS, "edges": ["x.weight > 0.2"]},
             names={"vertices": "x.weight", "edges": "x.weight"},
             measures=[
                 "size",

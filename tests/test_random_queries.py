@@ -11,18 +11,21 @@ from hypothesis import strategies as st
 
 import cpmine
 from cpmine.backends.native.motifs import search as motif_search
+from cpmine.backends.native.sequences import search as sequence_search
 from cpmine.backends.native.sets import search as set_search
 from cpmine.backends.native.subgraphs import search as subgraph_search
 from cpmine.errors import TooLargeError
+from tests.attributed_cases import CovariationCase, TrendCase
 from tests.oracle import keep, subgraphs
 from tests.oracle.expressions import value_of
 from tests.random_queries import SCALE, QueryMaker
+from tests.sequence_cases import SequenceCase, TriggerCase
 from tests.set_cases import ItemsetCase, RuleCase, VertexSetCase
 from tests.subgraph_cases import MotifCase, SubgraphCase
 
-SET_CASES = [ItemsetCase, RuleCase, VertexSetCase]
-CASES = [SubgraphCase, MotifCase, *SET_CASES]
-QUERIES_FOR_SOLVERS = 334 * SCALE
+SET_CASES = [ItemsetCase, RuleCase, VertexSetCase, CovariationCase, TrendCase]
+CASES = [SubgraphCase, MotifCase, SequenceCase, TriggerCase, *SET_CASES]
+QUERIES_FOR_SOLVERS = 200 * SCALE
 
 
 def seeded(examples):
@@ -52,7 +55,8 @@ def run(case, query, folder, in_memory=False, **options):
         # Without a filter, asking one graph for a support of 2 is refused as a mistake.
         section["where"] = "not missing(id)"
     result = cpmine.mine(
-        {"data": section, "find": case.language, "define": case.define, **query},
+        {"data": section, "find": case.language, "define": case.define, **query}
+        | getattr(case, "keys", {}),
         data,
         plugins=case.plugins,
         **options,
@@ -145,7 +149,8 @@ def test_graphs_of_over_64_vertices(folder, rng):
 @seeded(60)
 def test_full_buffers_and_constant_splitting_lose_nothing(case_type, folder, rng):
     case, patterns, query = draw(case_type, rng)
-    search = {SubgraphCase: subgraph_search, MotifCase: motif_search}.get(case_type, set_search)
+    searches = {SubgraphCase: subgraph_search, MotifCase: motif_search}
+    search = searches.get(case_type, set_search if case_type in SET_CASES else sequence_search)
     tiny = partial(search.Room, **dict.fromkeys(vars(search.Room()), 1))
     with mock.patch.object(search, "Room", tiny):
         result = mine(case, query, folder, jobs=3)

@@ -50,3 +50,19 @@ def check_back_end(language: Language, wanted: str) -> None:
         raise QueryError(unknown("back end", str(wanted), BACK_ENDS))
     if wanted not in ("auto", "native") and language.member_set is None:
         raise QueryError(f"`find: {language.name}` runs only on the native back end, not {wanted}.")
+
+
+class PlainSearch:
+    """For a search that has no use for a ranking, and counts only the patterns that it reaches."""
+
+    def __init__(self, checks: int = 0) -> None:
+        self.visited, self._checks = 0, checks
+
+    def raise_bar(self, bar: Number, code: Any) -> None:
+        pass
+
+    def raise_front(self, points: Any) -> None:
+        pass
+
+    def statistics(self) -> Statistics:
+        return Statistics(self.visited, 0, [0] * self._checks, [0] * self._checks)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from cpmine.backends import BackEnd
 from cpmine.errors import TooLargeError
+from cpmine.languages.covariation.space import CovariationSpace
 from cpmine.languages.space import counted_sets
 from cpmine.planning.plan import Plan
 from cpmine.planning.program import FOR_CHECKS
@@ -49,6 +50,8 @@ def _why_search_suits(plan: Plan) -> str | None:
     allowed = plan.limits.allowed[plan.query.language.member_set or ""]
     if plan.limits.floor:
         return "the least support cuts the search"
+    if not plan.query.language.is_one_set or isinstance(plan.space, CovariationSpace):
+        return "the data leaves few of the sets that a solver would choose among"
     if plan.driver.radius == 1 or plan.driver.least_edges is not None or plan.reads_order:
         return "a constraint drives the search"
     if count_sets(int(allowed.sum()), plan.most_members) < _FEW_SETS:
@@ -82,6 +85,14 @@ def _native(plan: Plan, reason: str) -> BackEnd:
         from cpmine.backends.native.sets.search import SetSearch
 
         return BackEnd("native", reason, partial(SetSearch, plan))
+    if "steps" in plan.space.domains:
+        from cpmine.backends.native.sequences.search import SequenceSearch
+
+        return BackEnd("native", reason, partial(SequenceSearch, plan))
+    if "before" in plan.space.domains:
+        from cpmine.backends.native.listed import ListedSearch
+
+        return BackEnd("native", reason, lambda jobs: ListedSearch(plan))
     if counted_sets(plan.space):
         from cpmine.backends.native.motifs.search import MotifSearch
 

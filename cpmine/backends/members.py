@@ -7,12 +7,15 @@ from cpmine.backends.gates import Gates, Literal
 from cpmine.backends.native.sets.setting import Setting
 from cpmine.errors import TooLargeError
 from cpmine.languages.sets.network_space import NetworkSpace
+from cpmine.languages.sets.space import SetSpace
+from cpmine.languages.space import Space
 from cpmine.planning.plan import Plan
 
 Members = Mapping[int, Literal]
 """For each row that a set may have, whether it does."""
 
 MOST_CHOICES = 200_000
+MOST_IMPLICATIONS = 1_000_000
 _MOST_VERTICES_FOR_PAIRS = 1000
 
 
@@ -44,12 +47,24 @@ class MemberVariables:
             gates.require(*members.values())
         for first, second in _never_together(plan, self.sides[names[0]]):
             gates.require(~first, ~second)
+        require_pattern(gates, plan.space, self.sides[names[0]])
+
+
+def require_pattern(gates: Gates, space: Space, members: Members) -> None:
+    assert isinstance(space, SetSpace)
+    for count, (premises, alternatives) in enumerate(space.implications()):
+        if count == MOST_IMPLICATIONS:
+            cause = f"it takes over {MOST_IMPLICATIONS:,} clauses to tell a solver of this data."
+            raise TooLargeError(f"{cause} Use the native back end.")
+        if all(row in members for row in premises):
+            chosen = (members[row] for row in alternatives if row in members)
+            gates.require(*(~members[row] for row in premises), *chosen)
 
 
 def _never_together(plan: Plan, members: Members) -> Iterator[tuple[Literal, Literal]]:
     """Where every solution is a clique, the vertices that no edge joins."""
-    if plan.driver.radius == 1 and len(members) <= _MOST_VERTICES_FOR_PAIRS:
-        assert isinstance(plan.space, NetworkSpace)
+    is_clique = plan.driver.radius == 1 and len(members) <= _MOST_VERTICES_FOR_PAIRS
+    if is_clique and isinstance(plan.space, NetworkSpace):
         for vertex, has in members.items():
             near = set(plan.space.data.neighbours[vertex].tolist())
             yield from ((has, members[v]) for v in members if v > vertex and v not in near)

@@ -13,6 +13,16 @@ from cpmine.query.values import Value, as_text, equal, identity
 _log = logging.getLogger("cpmine")
 
 
+def check_tables(
+    query: Query, tables: Mapping[str, Table], with_side_tables: Collection[str]
+) -> None:
+    check_attributes(query, tables, {})
+    require_values(query, tables, with_side_tables)
+    # That one snapshot lacks a value is no slip.
+    if not query.settings.per_time:
+        warn_of_absent_values(query, tables)
+
+
 def check_attributes(
     query: Query, tables: Mapping[str, Table], advice: Mapping[tuple[str, str], str]
 ) -> None:

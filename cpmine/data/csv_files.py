@@ -8,7 +8,7 @@ from itertools import accumulate
 from cpmine.data.table import Column, Table, delimiter_hint
 from cpmine.errors import DataError, Place, quoted, read_text
 from cpmine.query.model import FileSpec
-from cpmine.query.values import Cell, Value, parse_number
+from cpmine.query.values import Cell, Value, is_numeral, parse_number
 
 # In a column of numbers, these mean that there is no value. Elsewhere they are text.
 _MISSING_MARKS = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
@@ -95,8 +95,8 @@ class TextColumn(Column):
     def _interpret(self) -> list[Value]:
         meaning = {cell: self._with_decimal_point(cell) for cell in set(self._cells) if cell}
         marks = {cell for cell in meaning if cell.casefold() in _MISSING_MARKS}
-        numbers = [parse_number(meaning[cell]) for cell in meaning.keys() - marks]
-        if not numbers or any(number is None for number in numbers):
+        others = meaning.keys() - marks if marks else ()
+        if not others or not all(is_numeral(meaning[cell]) for cell in others):
             marks = set()
         return [None if cell in marks else meaning.get(cell) for cell in self._cells]
 

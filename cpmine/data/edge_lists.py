@@ -8,7 +8,7 @@ import numpy as np
 from cpmine.data.coded import Coded, encode
 from cpmine.data.csv_files import read_table
 from cpmine.data.graphs import LABEL_ROLES, GraphDatabase, assemble
-from cpmine.data.networks import read_edge_tables
+from cpmine.data.network_sources import read_edge_tables
 from cpmine.data.table import Table, delimiter_hint
 from cpmine.errors import DataError, Place, quoted, unknown
 from cpmine.query.model import DataSpec

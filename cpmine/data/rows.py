@@ -1,6 +1,6 @@
 """Expressions over the rows of tables."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -28,7 +28,7 @@ class Rows:
         self.tables = tables
         self._last_read: tuple[Attribute, int] | None = None
 
-    def elements(self, set_name: str) -> Iterable[int]:
+    def elements(self, set_name: str) -> Sequence[int]:
         return range(self.tables[set_name].length)
 
     def attribute(self, attribute: Attribute, row: int) -> Value:

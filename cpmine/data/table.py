@@ -68,7 +68,10 @@ class Column:
         def pick(values: Sequence[Any]) -> list[Any]:
             return [None if row is None else values[row] for row in rows]
 
-        return Column(lambda: pick(self.values), locate, lambda: pick(self.originals()))
+        taken = Column(lambda: pick(self.values), locate, lambda: pick(self.originals()))
+        if absent := set(self.absent_rows):
+            taken.absent_rows = [position for position, row in enumerate(rows) if row in absent]
+        return taken
 
 
 @dataclass(frozen=True)

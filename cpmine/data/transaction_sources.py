@@ -123,6 +123,10 @@ def _from_table(
         return assemble(ids, rows, wide_entries(table, spec), item_table, ())
     if spec.bins or spec.metadata:
         raise QueryError("`bins` and `metadata` are for `format: wide`.", spec.file.place)
+    return from_long_table(table, spec, sides)
+
+
+def from_long_table(table: Table, spec: DataSpec, sides: Mapping[str, Table]) -> Transactions:
     table.require("item")
     table.require("id")
     if spec.where:

@@ -6,8 +6,6 @@ Kernels allocate nothing: Python hands them flat arrays, alone or in named tuple
 import hashlib
 import inspect
 import logging
-import os
-import tempfile
 import time
 from collections.abc import Callable
 from functools import cache, wraps
@@ -16,10 +14,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
 from numba import extending
 from numba.core import caching, event
 
+from cpmine.caches import cache_folder
 from cpmine.jit.buffers import as_buffers
 from cpmine.jit.buffers import copy_items as copy_items
 from cpmine.stopwatch import Stopwatch
@@ -139,14 +137,7 @@ def _cache_folder() -> Path | None:
         source = path.read_bytes()
         if path.parent.name == "jit" or b"from cpmine.jit" in source:
             digest.update(source)
-    root = os.environ.get("CPMINE_CACHE") or platformdirs.user_cache_dir("cpmine")
-    folder = Path(root, digest.hexdigest()[:16])
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
+    return cache_folder(digest.hexdigest()[:16])
 
 
 @cache

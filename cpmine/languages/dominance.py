@@ -32,6 +32,12 @@ class _Rivals(NamedTuple):
     compared_count: Array
 
 
+def signatures_of(starts: Array, entries: Array) -> Array:
+    """For each pattern, a word with a bit for each of its entries."""
+    bits = np.append(1 << ((entries ^ entries >> 29) * 0x2545F4914F6CDD1D >> 40 & 63), 0)
+    return np.bitwise_or.reduceat(bits, starts)[:-1]
+
+
 def find_dominated(batch: Batch, step: str, judge: Any, signatures: Array) -> Array:
     """`judge` implements `is_inside`. A signature has every bit of each pattern inside it."""
     by_larger, count = step not in ("generators", "minimal"), len(batch)

@@ -8,6 +8,7 @@ import numpy as np
 
 from cpmine.data.rows import Rows
 from cpmine.data.table import Table
+from cpmine.errors import CpmineError
 from cpmine.jit import Array
 from cpmine.languages.plug_in_calls import call_plug_in
 from cpmine.languages.vocabulary import Language
@@ -30,8 +31,10 @@ class Domain:
     """The largest size that the set can have in a pattern with at least this support."""
     supports: Callable[[], Array] | None = None
     """How many records have each element."""
-    limited: bool = False
-    """Whether the search obeys a cap on the set's size and a ban on some of its elements."""
+    caps: bool = False
+    """Whether the search obeys a cap on the set's size."""
+    bans: bool = False
+    """Whether it obeys a ban on some of the set's elements."""
     repeats: bool = False
     """Whether rows are labels, which a set may have more than once."""
     variants: int = 1
@@ -78,6 +81,46 @@ class Space(Protocol):
         """Mark the patterns that a step such as `closed` drops."""
 
 
+class PlainSpace:
+    """What most spaces have in common."""
+
+    language: Language
+
+    def bind(self, primitive: Primitive) -> Expression:
+        return primitive
+
+    def primitive(self, code: Array, primitive: Primitive) -> Value:
+        raise TypeError(f"{primitive.name} is no primitive of {self.language.name}")
+
+    def record_ids(self) -> Sequence[Any]:
+        return ()
+
+    def occurrences(self, code: Array) -> Iterator[Any]:
+        raise CpmineError(f"`find: {self.language.name}` has no occurrences. List its sets.")
+
+    def consistent(self, sizes: dict[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
+        return sizes
+
+    def export(self, codes: Ragged, supports: Array, first: int) -> Iterator[Text]:
+        raise CpmineError(f"a {self.language.name} can be written as csv or jsonl.")
+
+    def to_networkx(self, code: Array) -> Any:
+        raise CpmineError(f"a {self.language.name} is not a graph.")
+
+    def _require_set(self, name: str) -> None:
+        if name not in self.language.sets:
+            raise AttributeError(f"a {self.language.name} has no {name}")
+
+
+def fixed_domain(table: Table) -> Domain:
+    """For a set that has every row."""
+    return Domain(table, table.length, lambda support: table.length)
+
+
+def picked(ids: Sequence[Any], rows: Iterable[int]) -> list[Any]:
+    return [ids[row] for row in rows]
+
+
 def counted_sets(space: Space) -> list[str]:
     """The sets that only stand for a measure."""
     return [name for name, domain in space.domains.items() if domain.stands_for]
@@ -98,7 +141,7 @@ class PatternRows(Rows):
         if counted := counted_sets(space):
             self._members = dict(zip(counted, map(range, cover or ()), strict=True))
 
-    def elements(self, set_name: str) -> Iterable[int]:
+    def elements(self, set_name: str) -> Sequence[int]:
         if set_name not in self._members:
             self._members[set_name] = self._space.members(self._code, set_name)
         return self._members[set_name]

@@ -26,6 +26,10 @@ class SetInfo:
     trend: Trend
     key: str
     """The attribute that names an element, for `"name" in set` and for `show`."""
+    is_single: bool = False
+    """Whether it has exactly one element, which the set's name then stands for."""
+    is_stored: bool = True
+    """Whether its elements are rows of a table. Otherwise it is too large, and only counted."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +43,10 @@ class PrimitiveInfo:
     may_be_infinite: bool = False
     function: Callable[..., Any] | None = None
     """A plug-in, which may give any finite number. The others give whole numbers from 0 up."""
+    argument_name: str = "pattern"
 
     def signature(self, name: str) -> str:
-        return f"{name}(pattern)" if self.read_argument else name
+        return f"{name}({self.argument_name})" if self.read_argument else name
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,21 @@ class Language:
     output_formats: tuple[str, ...] = ("csv", "jsonl")
     plug_ins: Mapping[str, PrimitiveInfo] = field(default_factory=dict)
     """The user's own measures, which hide built-ins from the user's expressions only."""
+    keys: tuple[str, ...] = ()
+    """Its own keys beside `find`."""
+    parts: tuple[str, ...] = ()
+    """The sets that the members are divided among, none of which is empty."""
+    label_columns: tuple[str, ...] = ()
+    """Single sets that tell patterns with the same text apart, so every output has them."""
+
+    @property
+    def is_one_set(self) -> bool:
+        """Whether a pattern is one plain set, so that orders and claims can drive its search."""
+        return self.member_set is not None and not self.parts
+
+    @property
+    def stores_cover(self) -> bool:
+        return "cover" in self.sets and self.sets["cover"].is_stored
 
     @property
     def names(self) -> set[str]:

@@ -108,7 +108,7 @@ def _operation_trend(
 
 def classify(expression: Expression, trend: Trend, compiler: Compiler) -> ConstraintClass:
     if trend == Trend.FIXED:
-        return ConstraintClass("constant", "on this data it is the same for every pattern")
+        return ConstraintClass("constant", "on this data it does not change as a pattern grows")
     if trend == Trend.FALLS:
         return ConstraintClass("anti-monotone", "once false, it is false for every larger pattern")
     if trend == Trend.RISES:
@@ -118,7 +118,9 @@ def classify(expression: Expression, trend: Trend, compiler: Compiler) -> Constr
     if compiler.needed_by([compiler.register(expression)]) & compiler.unbounded:
         return ConstraintClass("unclassified", "a part of it has no bounds")
     language = compiler.space.language
-    growing = [language.member_set] if language.member_set else ["vertices", "edges"]
+    growing = (
+        [language.member_set] if language.member_set else ["vertices", "edges", "items", "causes"]
+    )
     match expression:
         case Operation("every_prefix"):
             return ConstraintClass(SORTED, "declared: it must hold on every prefix in its order")

@@ -8,12 +8,13 @@ import numpy as np
 from cpmine.data.rows import Rows, attributes_in
 from cpmine.errors import CpmineError
 from cpmine.jit import Array, inlined, int64, kernel
+from cpmine.languages.blocks.space import BlockSpace
 from cpmine.languages.sets.network_space import NetworkSpace
 from cpmine.languages.space import Space
 from cpmine.planning.classes import CONVERTIBLE, LOOSE, SORTED
 from cpmine.planning.compiler import Compiler
 from cpmine.planning.intervals import INFINITY, assign
-from cpmine.planning.limits import Limits, bound, refuter
+from cpmine.planning.limits import Limits, bound, raise_floor, refuter
 from cpmine.planning.plan import Constraint, Driver
 from cpmine.planning.program import Program, refute
 from cpmine.query.evaluate import sort_key
@@ -29,7 +30,7 @@ def stated_order(query: Query, space: Space) -> Expression | None:
     """The order of the query's first sorted closure, or else of its first ordered measure."""
     ordered = [p for p in query.parts() if isinstance(p, Operation) and p.operator in IN_ORDER]
     ordered.sort(key=lambda part: part.operator != "every_prefix")
-    return ordered[0].operands[1] if ordered and "body" not in space.domains else None
+    return ordered[0].operands[1] if ordered and space.language.is_one_set else None
 
 
 def choose_driver(compiler: Compiler, constraints: list[Constraint], limits: Limits) -> Driver:
@@ -48,7 +49,9 @@ def choose_driver(compiler: Compiler, constraints: list[Constraint], limits: Lim
         driver = _network_driver(compiler, space, checked, limits)
         if driver.constraint:
             return driver
-    if (loose := first(LOOSE)) and "body" not in space.domains:
+    if isinstance(space, BlockSpace):
+        return _block_driver(compiler, checked, limits)
+    if (loose := first(LOOSE)) and space.language.is_one_set:
         return Driver(loose, is_loose=True)
     if (convertible := first(CONVERTIBLE)) and (order := convertible.kind.order):
         # The order reads rows that the average may leave out, and it is only a help.
@@ -93,6 +96,27 @@ def _network_driver(
     if enough[possible > 2].all() and largest > 2 and largest * degeneracy < _LARGEST_TABLE:
         return Driver(by_register.get(int(reasons[largest])), least_edges=least[: largest + 2])
     return Driver(by_register.get(blamed), radius=radius)
+
+
+def _block_driver(compiler: Compiler, checked: list[Constraint], limits: Limits) -> Driver:
+    program = compiler.build([each.register for each in checked], [], limits.allowed, [])
+    registers = {each.name: register for register, each in compiler.primitives.items()}
+    radius, blamed = _radius(program, limits, registers)
+    settled: frozenset[int] = frozenset()
+    if radius is not None:
+        longest = min(radius, limits.sizes["vertices"][1] - 1)
+        within = bound(
+            _assuming(program, registers, connected=(1, 1), diameter=(0, longest)), limits
+        )
+        settled = frozenset(each.register for each in checked if within["low"][each.register] == 1)
+    parts = compiler.space.language.parts
+    return Driver(
+        next((each for each in checked if each.register == blamed), None),
+        radius=radius,
+        least_sizes=tuple(raise_floor(program, limits, name).sizes[name][0] for name in parts),
+        settled=settled,
+        grows_freely=all(c.register in settled or c.kind.name == "monotone" for c in checked),
+    )
 
 
 def _radius(

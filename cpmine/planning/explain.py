@@ -76,6 +76,8 @@ def _ways_of_driving(plan: Plan, constraint: Constraint) -> Iterator[str]:
     if (driver := plan.driver).constraint == constraint:
         if driver.least_edges is not None:
             yield "drives the search: grows only sets with enough edges, each from one parent"
+        elif driver.least_sizes:
+            yield "drives the search: distances among the vertices still possible rule others out"
         elif driver.radius == 1:
             yield "drives the search: solutions are cliques, so only common neighbours join"
         elif driver.radius is not None:
@@ -91,7 +93,7 @@ def _ways_of_driving(plan: Plan, constraint: Constraint) -> Iterator[str]:
 
 
 def _is_database(plan: Plan) -> bool:
-    return not plan.query.language.member_set and not counted_sets(plan.space)
+    return plan.query.language.name == "subgraph" and not counted_sets(plan.space)
 
 
 def _uses(plan: Plan, constraint: Constraint, back_end: BackEnd) -> Iterator[str]:

@@ -93,7 +93,6 @@ def raise_floor(program: Program, limits: Limits, name: str = COVER) -> Limits:
 def shave(compiler: Compiler, checks: list[int], only_floor: bool) -> Limits:
     space = compiler.space
     limits = natural_limits(space)
-    growing = [name for name, domain in space.domains.items() if domain.limited]
     for _ in range(_MOST_ROUNDS):
         before = limits
         program = compiler.build(checks, [], limits.allowed, [])
@@ -101,9 +100,10 @@ def shave(compiler: Compiler, checks: list[int], only_floor: bool) -> Limits:
             limits = raise_floor(program, limits, name)
         if limits.refuted_by is not None or only_floor:
             break
-        for name in growing:
-            limits = _lower_cap(program, limits, name, space)
-            if compiler.set_names.index(name) in program.tallies["set"]:
+        for name, domain in space.domains.items():
+            if domain.caps:
+                limits = _lower_cap(program, limits, name, space)
+            if domain.bans and compiler.set_names.index(name) in program.tallies["set"]:
                 limits = _ban_labels(program, limits, name, space)
         same_rows = all(map(np.array_equal, limits.allowed.values(), before.allowed.values()))
         if same_rows and limits.sizes == before.sizes:

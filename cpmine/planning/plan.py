@@ -11,8 +11,8 @@ from cpmine.planning.classes import ConstraintClass
 from cpmine.planning.compiler import Compiler, interval_of
 from cpmine.planning.limits import Limits, bound, raise_floor
 from cpmine.planning.program import Program
-from cpmine.query.expressions import Claim, Constant, Expression, Operation, Primitive
-from cpmine.query.model import Best, Clause, KeepStep, Query, Skyline
+from cpmine.query.expressions import Claim, Constant, Expression, Listing, Operation, Primitive
+from cpmine.query.model import Best, Clause, Extremal, KeepStep, Query, Skyline
 from cpmine.query.values import Number
 
 
@@ -65,6 +65,12 @@ class Driver:
     """Every solution is connected, and has at most this diameter."""
     cliques_grow: bool = False
     """The solutions are cliques, and each larger clique is one too."""
+    least_sizes: tuple[int, ...] = ()
+    """Of the parts of a block."""
+    settled: frozenset[int] = frozenset()
+    """The registers of the checks that hold for every block within the radius."""
+    grows_freely: bool = False
+    """All the other checks are monotone."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,15 @@ class Plan:
             self.driver.least_edges,
         )
         return most if table is None else min(most, len(table) - 2)
+
+    @property
+    def shows_cover(self) -> bool:
+        return any(each.expression == Listing("cover") for each in self.query.show)
+
+    @property
+    def compares_covers(self) -> bool:
+        steps = {step.name for step in self.afterwards if isinstance(step, Extremal)}
+        return bool(steps & {"closed", "generators"})
 
     @property
     def plug_ins(self) -> dict[int, Primitive]:

@@ -8,6 +8,7 @@ import numpy as np
 from cpmine.data.rows import Rows
 from cpmine.errors import QueryError
 from cpmine.jit import Array
+from cpmine.languages.sequence.space import SequenceSpace
 from cpmine.languages.space import Space, counted_sets
 from cpmine.languages.vocabulary import Trend
 from cpmine.planning import program
@@ -105,8 +106,17 @@ def _pushable_form(
         trends = derive_trends(compiler, ranges, same_cover)
         return not any(Trend.FALLS in trends[each.register] for each in solutions)
 
-    if "body" in space.domains or counted_sets(space) or step in ("generators", "minimal"):
+    if {"body", "before"} & space.domains.keys() or counted_sets(space):
         return None, False
+    if step in ("generators", "minimal"):
+        return None, False
+    if isinstance(space, SequenceSpace):
+        # Its search sees only some extensions, so it drops only some of what the step does.
+        if step == "locally_maximal" or space.limits_matches:
+            return None, False
+        if step == "maximal" and survives_growth(same_cover=False):
+            return "maximal", False
+        return "closed" if survives_growth(same_cover=True) else None, False
     if step != "closed" and survives_growth(same_cover=False):
         return "maximal", True
     if step != "locally_maximal" and "cover" in space.domains and survives_growth(same_cover=True):

@@ -41,6 +41,9 @@ def check_prospects(plan: Plan, will_be_stopped: bool) -> None:
         return
     if plan.extremal in ("closed", "maximal") and "cover" in limits.sizes and not limits.capped:
         return
+    # These are bounded by the data in ways that a count of sets does not see.
+    if plan.driver.least_sizes or (limits.floor and not plan.query.language.stores_cover):
+        return
     # Connectedness bounds nothing unless something else keeps the sets small.
     idle = plan.driver.constraint if plan.driver.radius == math.inf else None
     classes = {"monotone" if c is idle else c.kind.name for c in plan.checked if plan.pushed}

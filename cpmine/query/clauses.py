@@ -10,7 +10,7 @@ from cpmine.query.definitions import (
 )
 from cpmine.query.document import Node
 from cpmine.query.evaluate import constant_value
-from cpmine.query.expressions import Primitive, walk
+from cpmine.query.expressions import Listing, Primitive, walk
 from cpmine.query.model import Best, Clause, Extremal, KeepStep, Skyline
 from cpmine.query.resolve import Resolver
 from cpmine.query.source import Source, parse_expression
@@ -32,11 +32,15 @@ class ClauseReader:
     """Reads `where`, `keep` and `show`, and remembers which measures they name."""
 
     def __init__(
-        self, language: Language, resolver: Resolver, definitions: Mapping[str, Definition]
+        self,
+        language: Language,
+        resolver: Resolver,
+        definitions: Mapping[str, Definition],
+        per_time: bool,
     ) -> None:
         self.resolver = resolver
         self._language, self._definitions = language, definitions
-        self._named = list(language.default_columns)
+        self._named, self._per_time = list(language.default_columns), per_time
 
     def _parse(self, node: Node) -> Source:
         source = parse_expression(node)
@@ -89,10 +93,14 @@ class ClauseReader:
 
     def columns(self, node: Node | None, whole: Place) -> tuple[Clause, ...]:
         default = [Node(name, whole, name) for name in dict.fromkeys(self._named)]
+        labels = ("time",) if self._per_time else self._language.label_columns
         shown: dict[str, Clause] = {}
         for entry in default if node is None else node.items():
             source = parse_expression(entry)
+            if source.text in labels:
+                continue
             if source.text in shown or source.text == "pattern":
                 raise entry.error(f"the output already has a column {quoted(source.text)}.")
             shown[source.text] = Clause(source.text, entry.place, self.resolver.column(source))
-        return tuple(shown.values())
+        own = (Clause(name, whole, Listing(name)) for name in self._language.label_columns)
+        return (*own, *shown.values())

@@ -11,6 +11,7 @@ from cpmine.query.document import Node
 from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import speaks_of_pattern
 from cpmine.query.model import DATA_ROW, Bins, Clause, DataSpec, FileSpec, Query
+from cpmine.query.network_keys import read_attribute_keys, read_time_keys
 from cpmine.query.resolve import Resolver
 from cpmine.query.source import parse_expression
 
@@ -31,7 +32,9 @@ def read_data_section(
     if isinstance(node.content, dict) and "query" in node.content:
         if not language.takes_queries:
             raise node.error(f"`find: {language.name}` cannot mine the result of a query.")
-        allowed = ("query", "save", "where", "tables")
+        allowed = ("query", "save", "where", "tables") if language.formats else ("query",)
+    elif not language.formats:
+        raise node.error(f"`find: {language.name}` reads a result. Write `data: {{query: FILE}}`.")
     given = _keys(node, "data", allowed)
     keys = defaultdict(lambda: Node(None, node.place), given)
     tables = keys["tables"].mapping("tables", language.tables)
@@ -47,6 +50,8 @@ def read_data_section(
         _read_bins(keys["bins"], resolver),
         read_query(keys["query"]) if "query" in given else None,
         folder / keys["save"].text("save") if "save" in given else None,
+        read_time_keys(given, resolver),
+        read_attribute_keys(given, resolver),
     )
 
 

@@ -1,12 +1,13 @@
 """Exact evaluation. It defines what an expression means, and settles every close call."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import Any, Protocol, cast
 
 from cpmine.query.expressions import (
     IN_ORDER,
+    TRUE,
     Aggregate,
     Attribute,
     Constant,
@@ -22,7 +23,7 @@ from cpmine.query.values import OPERATORS, Value, as_number, as_truth, equal, id
 class Subject(Protocol):
     """What an expression speaks of. Elements are rows of their set's table."""
 
-    def elements(self, set_name: str) -> Iterable[int]: ...
+    def elements(self, set_name: str) -> Sequence[int]: ...
 
     def attribute(self, attribute: Attribute, row: int) -> Value: ...
 
@@ -92,6 +93,8 @@ def _in_order(operation: Operation, subject: Subject, rows: Mapping[Element, int
 
 
 def _aggregate(aggregate: Aggregate, subject: Subject, rows: Mapping[Element, int]) -> Value:
+    if aggregate.function == "count" and aggregate.condition == TRUE:
+        return Fraction(len(subject.elements(aggregate.element.set_name)))
     values = []
     for row in subject.elements(aggregate.element.set_name):
         inner = {**rows, aggregate.element: row}

@@ -72,6 +72,8 @@ class Listing:
     """A set, or the occurrences, as a column of the output."""
 
     name: str
+    count: int | None = field(default=None, repr=False)
+    """How many of its first elements to list, if not all."""
 
 
 Expression = Constant | Element | Attribute | Operation | Aggregate | Primitive | Listing

@@ -8,7 +8,7 @@ from typing import Any
 
 from cpmine.errors import Place, QueryError, unknown
 from cpmine.languages import LANGUAGES
-from cpmine.languages.vocabulary import PrimitiveInfo
+from cpmine.languages.vocabulary import Language, PrimitiveInfo
 from cpmine.query.clauses import ClauseReader
 from cpmine.query.data_section import read_data_section
 from cpmine.query.definitions import (
@@ -20,13 +20,15 @@ from cpmine.query.definitions import (
 )
 from cpmine.query.document import Node, from_object, read_yaml
 from cpmine.query.expressions import Constant
-from cpmine.query.model import Query
+from cpmine.query.model import Query, Settings
+from cpmine.query.network_keys import read_duration
 from cpmine.query.resolve import Resolver
 
 QuerySource = str | os.PathLike[str] | Mapping[str, Any]
 
 MOST_NESTED_QUERIES = 8
 _KEYS = ("version", "data", "find", "use", "params", "define", "where", "keep", "show")
+_OWN_KEYS = tuple(dict.fromkeys(key for each in LANGUAGES.values() for key in each.keys))
 
 
 def load_query(
@@ -70,7 +72,7 @@ class _Loader:
         depth: int,
     ) -> Query:
         whole = Place(document.place.source)
-        given = document.mapping("query", _KEYS)
+        given = document.mapping("query", (*_KEYS, *_OWN_KEYS))
         keys = dict.fromkeys(_KEYS, Node(None, whole)) | given
         check_version(given.get("version"))
         if "find" not in given:
@@ -90,7 +92,8 @@ class _Loader:
             return self.read_file(folder / node.text("query"), params, depth + 1)
 
         data = read_data_section(keys["data"], folder, language, resolver, read_nested)
-        reader = ClauseReader(language, resolver, definitions)
+        settings = _read_settings(given, language, resolver)
+        reader = ClauseReader(language, resolver, definitions, settings.per_time)
         where = tuple(map(reader.condition, keys["where"].items()))
         keep = tuple(map(reader.keep_step, keys["keep"].items()))
         show = reader.columns(given.get("show"), whole)
@@ -105,7 +108,7 @@ class _Loader:
             ):
                 resolver.meaning(each)
         used = (folder / entry.written for entry in keys["use"].items())
-        return Query(language, data, where, keep, show, (*sources, *used), hidden)
+        return Query(language, data, where, keep, show, (*sources, *used), hidden, settings)
 
     def _params(self, node: Node) -> dict[str, Constant]:
         declared = node.mapping("params")
@@ -115,6 +118,20 @@ class _Loader:
         return {
             name: _param_value(name, self.settings.get(name, e)) for name, e in declared.items()
         }
+
+
+def _read_settings(given: Mapping[str, Node], language: Language, resolver: Resolver) -> Settings:
+    for key in given.keys() & set(_OWN_KEYS) - set(language.keys):
+        owners = " and ".join(name for name, each in LANGUAGES.items() if key in each.keys)
+        cause = f"`{key}` is not for `find: {language.name}`, but for {owners}."
+        raise QueryError(cause, given[key].key_place)
+    gap, span = (given.get(key) for key in ("max_gap", "max_span"))
+    return Settings(
+        "per" in given and bool(given["per"].choice("value of per", ("time",))),
+        "mirrors" in given and given["mirrors"].flag("mirrors"),
+        read_duration(gap, resolver) if gap else None,
+        read_duration(span, resolver) if span else None,
+    )
 
 
 def _param_value(name: str, node: Node) -> Constant:

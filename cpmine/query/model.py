@@ -80,6 +80,50 @@ class FileSpec:
 
 
 @dataclass(frozen=True)
+class Named:
+    """Text from the query that only the data can judge."""
+
+    text: str
+    place: Place = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Duration:
+    amount: Fraction
+    has_unit: bool
+    """If so the amount is in seconds."""
+    place: Place = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class TimeSpec:
+    format: Named | None = None
+    window: Duration | None = None
+    origin: Named | None = None
+
+
+@dataclass(frozen=True)
+class AttributeSpec:
+    names: tuple[Named, ...] | None = None
+    """The columns to mine; None for all that hold numbers."""
+    topology: Mapping[str, Mapping[str, Fraction]] = field(default_factory=dict)
+    levels: tuple[Fraction, ...] = (Fraction(0),)
+    """How far a value must move for each level of change, unless it has `own_levels`."""
+    own_levels: Mapping[Named, tuple[Fraction, ...]] = field(default_factory=dict)
+    relative: bool = False
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The keys beside `find` that only some languages have."""
+
+    per_time: bool = False
+    mirrors: bool = False
+    max_gap: Duration | None = None
+    max_span: Duration | None = None
+
+
+@dataclass(frozen=True)
 class DataSpec:
     file: FileSpec
     format: str | None = None
@@ -94,6 +138,8 @@ class DataSpec:
     query: "Query | None" = None
     """The query whose patterns are the items, and where to `save` them."""
     save: Path | None = None
+    times: TimeSpec = field(default=TimeSpec(), repr=False)
+    attributes: AttributeSpec = field(default_factory=AttributeSpec, repr=False)
 
 
 @dataclass(frozen=True)
@@ -107,6 +153,7 @@ class Query:
     """The query's own file and those that it uses."""
     hidden_attributes: tuple[Attribute, ...]
     """Names that mean a param or definition, and would be ambiguous if they were columns too."""
+    settings: Settings
 
     def files(self) -> list[Path]:
         """Everything that the query reads."""

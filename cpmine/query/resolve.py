@@ -4,11 +4,13 @@ import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import cast
 
 from cpmine.errors import Place, QueryError, quoted, unknown
 from cpmine.languages import LANGUAGES
 from cpmine.languages.vocabulary import Language
 from cpmine.query.definitions import SORTED, Definition, built_in_definitions
+from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import (
     TRUE,
     Aggregate,
@@ -27,6 +29,7 @@ from cpmine.query.expressions import (
     speaks_of_pattern,
     walk,
 )
+from cpmine.query.singles import only_element, with_singles_bound
 from cpmine.query.source import Source
 from cpmine.query.values import parse_number
 
@@ -88,11 +91,11 @@ class Resolver:
 
     def condition(self, source: Source, row: Element | None = None) -> Expression:
         self._terms, self._generators = 0, row is not None
-        return self._condition(source.tree, Scope(source, row=row))
+        return with_singles_bound(self._condition(source.tree, Scope(source, row=row)))
 
     def measure(self, source: Source) -> Expression:
         self._terms = self._generators = 0
-        return self._number(source.tree, Scope(source))
+        return with_singles_bound(self._number(source.tree, Scope(source)))
 
     def meaning(self, definition: Definition) -> Expression:
         """What a definition without parameters stands for."""
@@ -106,6 +109,13 @@ class Resolver:
     def column(self, source: Source) -> Expression:
         shown = self.anything(source)
         return shown if isinstance(shown, Listing) else self.measure(source)
+
+    def text_of_param(self, text: str) -> str:
+        """The text that a param holds, if this is the name of one; else the text itself."""
+        if text not in self._params or not isinstance(value := self._params[text].value, str):
+            return text
+        self.used_params.add(text)
+        return value
 
     def knows(self, name: str) -> bool:
         return name in {*self._params, *self._definitions, *self._built_ins, *self._language.names}
@@ -121,7 +131,7 @@ class Resolver:
                 continue
             if not definition.parameters if definition else name.id in self._language.measures:
                 meaning = self.anything(replace(source, tree=name))
-                if speaks_of_pattern(meaning) and not is_condition(meaning):
+                if speaks_of_pattern(with_singles_bound(meaning)) and not is_condition(meaning):
                     found.append(name.id)
         return found
 
@@ -179,6 +189,8 @@ class Resolver:
 
     def _value(self, tree: ast.expr, scope: Scope) -> Expression:
         match expression := self._resolve(tree, scope):
+            case Listing(name) if element := self._only_element(expression):
+                return Attribute(element, self._language.sets[name].key, scope.locate(tree))
             case Listing(name) if name in self._language.sets:
                 cause = f"{name} is a set. Use len({name}), a generator, or `'name' in {name}`."
             case Listing(name):
@@ -213,10 +225,15 @@ class Resolver:
         return expression
 
     def _element(self, tree: ast.expr, scope: Scope) -> Element:
-        if not isinstance(element := self._resolve(tree, scope), Element):
+        named = self._resolve(tree, scope)
+        if not isinstance(element := self._only_element(named) or named, Element):
             cause = "an element is needed here: the x of a generator such as `for x in cover`."
             raise scope.error(cause, tree)
         return element
+
+    def _only_element(self, expression: Expression) -> Element | None:
+        info = isinstance(expression, Listing) and self._language.sets.get(expression.name)
+        return only_element(cast(Listing, expression).name) if info and info.is_single else None
 
     def _definition(self, name: str, scope: Scope) -> Definition | None:
         users = None if scope.built_in else self._definitions.get(name)
@@ -251,7 +268,9 @@ class Resolver:
             return self._primitive(tree, name, [], scope)
         known = {*scope.names, *self._params, *self._definitions, *self._built_ins}
         cause = unknown("measure", name, known | language.names)
-        if others := [each for each in LANGUAGES if name in built_in_definitions(each)]:
+        if name == "time":
+            cause = "patterns have no time to test. Choose snapshots with `where` in `data`."
+        elif others := [each for each in LANGUAGES if name in built_in_definitions(each)]:
             cause = f"{name} is not for `find: {language.name}`, but for {' and '.join(others)}."
         elif "Did you mean" not in cause:
             cause += (
@@ -406,6 +425,8 @@ class Resolver:
             return self._expand(definition, tree, arguments, scope)
         if name in language.primitives:
             return self._primitive(tree, name, arguments, scope)
+        if f"{name}(k)" in language.listings:
+            return Listing(name, self._how_many(tree, name, scope))
         if name in language.literals and len(arguments) == 1:
             text = self._resolve(arguments[0], scope)
             if not isinstance(text, Constant) or not isinstance(text.value, str):
@@ -424,6 +445,12 @@ class Resolver:
         known = {*AGGREGATES, *FUNCTIONS, *language.primitives, *language.literals}
         known |= {each.name for each in definitions if each.parameters}
         raise scope.error(unknown("function", name, known), tree.func)
+
+    def _how_many(self, tree: ast.Call, name: str, scope: Scope) -> int:
+        count = constant_value(self._number(tree.args[0], scope)) if len(tree.args) == 1 else None
+        if not isinstance(count, Fraction) or count.denominator != 1 or count < 1:
+            raise scope.error(f"{name} takes a whole number above 0, as in {name}(3).", tree)
+        return int(count)
 
     def _apply_to_element(
         self, argument: Argument, row: Element, written: ast.expr, scope: Scope
@@ -475,7 +502,8 @@ class Resolver:
 
     def _iterate(self, tree: ast.expr, scope: Scope) -> Element:
         sets = self._language.sets
-        if isinstance(tree, ast.Name) and tree.id not in (*sets, *scope.names, *self._definitions):
+        known = *sets, *scope.names, *self._definitions, *self._built_ins
+        if isinstance(tree, ast.Name) and tree.id not in known:
             raise scope.error(unknown("set", tree.id, sets), tree)
         listing = self._resolve(tree, replace(scope, row=None))
         if not isinstance(listing, Listing) or listing.name not in sets:

@@ -45,6 +45,10 @@ class UnusableValueError(Exception):
         self.value = value
 
 
+def is_numeral(text: str) -> bool:
+    return _NUMBER.fullmatch(text) is not None
+
+
 @lru_cache(maxsize=1 << 16)
 def parse_number(text: str) -> Fraction | None:
     number = Fraction(text) if _NUMBER.fullmatch(text) else None

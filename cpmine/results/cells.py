@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from cpmine.data.coded import encode
 from cpmine.languages.names import write_name
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Pieces, Ragged, Text
@@ -27,6 +28,7 @@ class Spelling:
     infinity: str
     brackets: str
     member: Callable[[Any], str]
+    label: Callable[[Any], str]
     digits: int = 17
 
 
@@ -39,18 +41,34 @@ def _as_name(value: Any) -> str:
     return as_json(value) if is_dataclass(value) else write_name(str(value))
 
 
-PLAIN = Spelling("", "inf", "{}", _as_name)
-JSON = Spelling("null", "1e999", "[]", as_json)
+def inert(value: Any) -> str:
+    """A spreadsheet would run text such as -support."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@")) else str(value)
+
+
+PLAIN = Spelling("", "inf", "{}", _as_name, inert)
+JSON = Spelling("null", "1e999", "[]", as_json, as_json)
+
+
+def _is_label(plan: Plan, column: Clause) -> bool:
+    sets, shown = plan.space.language.sets, column.expression
+    return isinstance(shown, Listing) and shown.name in sets and sets[shown.name].is_single
+
+
+def _is_in_batch(plan: Plan, column: Clause) -> bool:
+    return column.expression == Listing("cover") and plan.space.language.stores_cover
 
 
 def column_values(plan: Plan, batch: Batch, column: Clause) -> Any:
-    """An array for a measure, with NaN where it is undefined; a list of lists for a listing."""
+    """An array for a measure, with NaN where it is undefined; a list for a listing."""
     expression = column.expression
-    if expression == Listing("cover"):
+    if _is_in_batch(plan, column):
         ids, covers = plan.space.record_ids(), _sorted_covers(batch)
         return [[ids[each] for each in covers[row].tolist()] for row in range(len(batch))]
     if isinstance(expression, Listing):
-        return [plan.space.listing(batch.codes[row], expression.name) for row in range(len(batch))]
+        listings = (plan.space.listing(batch.codes[r], expression.name) for r in range(len(batch)))
+        is_label = _is_label(plan, column)
+        return [each[0] if is_label else each[: expression.count] for each in listings]
     values = batch.measures["value"][:, list(plan.measures).index(column)]
     if is_condition(expression):
         return values > 0
@@ -72,7 +90,14 @@ def column_text(plan: Plan, batch: Batch, column: Clause, spelling: Spelling) ->
         if values.dtype == bool:
             return [Text.spell(keys, lambda bits: "true" if bits else "false")]
         return [Text.spell(keys, lambda bits: _number(np.int64(bits).view(float).item(), spelling))]
-    if column.expression.name == "cover":
+    if _is_label(plan, column):
+        codes, labels = encode(column_values(plan, batch, column))
+        return [
+            Text(
+                Ragged(np.arange(len(batch) + 1), codes), Pieces(list(map(spelling.label, labels)))
+            )
+        ]
+    if _is_in_batch(plan, column):
         ids = plan.space.record_ids()
         members = Text.spell(
             _sorted_covers(batch).with_first_marked(_FIRST_MEMBER),

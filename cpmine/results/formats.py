@@ -7,7 +7,7 @@ from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Text, render
 from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Listing
-from cpmine.results.cells import JSON, PLAIN, as_json, column_text
+from cpmine.results.cells import JSON, PLAIN, as_json, column_text, inert
 
 _ROWS_AT_ONCE = 16384
 
@@ -39,8 +39,7 @@ def _json_escaped(text: str) -> str:
 
 
 def _csv_heading(name: str) -> str:
-    # A spreadsheet would run a heading such as -support. Cells never start with users' text.
-    name = f"'{name}" if name.startswith(("=", "+", "-", "@")) else name
+    name = inert(name)
     return f'"{_double_quotes(name)}"' if any(mark in name for mark in ',";') else name
 
 

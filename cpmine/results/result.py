@@ -39,10 +39,13 @@ class Pattern:
         return values[column]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Pattern) and self.text == other.text
+        return isinstance(other, Pattern) and self._identity() == other._identity()
 
     def __hash__(self) -> int:
-        return hash(self.text)
+        return hash(self._identity())
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.text, *(self.values[name] for name in self._space.language.label_columns)
 
     def __str__(self) -> str:
         return self.text

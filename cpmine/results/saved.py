@@ -35,6 +35,8 @@ def fingerprint_of(query: Query) -> str | None:
     data = replace(query.data, query=None, save=None)
     meaning = query.language.name, data, query.where, query.keep, query.show, inner
     digest = hashlib.sha256(repr(meaning).encode())
+    for keys in (data.times, data.attributes, query.settings):
+        digest.update(repr(keys).encode() * (keys != type(keys)()))
     for path in filter(None, (each.path for each in (data.file, *data.tables.values()))):
         for file in sorted(path.iterdir()) if path.is_dir() else [path]:
             if file.is_file() and file.suffix != ".npz":

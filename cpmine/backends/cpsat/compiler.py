@@ -111,12 +111,10 @@ class ExpressionCompiler:
         match expression:
             case Constant(value):
                 return _constant(value)
-            case Primitive(name):
-                return self.pattern.primitive(name)
-            case Aggregate("count", element, _, Constant(True)) if (
-                element.set_name in self.pattern.sizes
-            ):
-                return Ratio(self.pattern.sizes[element.set_name])
+            case Primitive():
+                return self.pattern.primitive(expression)
+            case Aggregate("count", element, _, Constant(True)):
+                return Ratio(self.pattern.size(element.set_name))
             case Aggregate():
                 return self._aggregate(expression)
             case Operation("if", (test, then, otherwise)):

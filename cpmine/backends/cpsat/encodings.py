@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,8 @@ from cpmine.jit import Array
 from cpmine.languages.sets.network_space import NetworkSpace
 from cpmine.languages.sets.transaction_space import TransactionSpace
 from cpmine.languages.space import Space
+from cpmine.patterns.ragged import Ragged
+from cpmine.query.expressions import Primitive
 
 # Rows that agree on a block of items share its gate, which makes a model several times smaller.
 _BLOCK = 16
@@ -33,11 +36,6 @@ class Encoded(ABC):
         self.sizes: dict[str, Linear] = {}
         """For some sets, one variable that is their size."""
 
-    @staticmethod
-    def of(model: Model, space: Space, sides: Mapping[str, Members]) -> "Encoded":
-        kind = _EncodedVertices if isinstance(space, NetworkSpace) else EncodedItems
-        return kind(model, space, sides)
-
     @cached_property
     def members(self) -> Members:
         rows = sorted({row for side in self.sides.values() for row in side})
@@ -53,6 +51,9 @@ class Encoded(ABC):
             self._sets[name] = {row: each for row, each in found.items() if each != FALSE}
         return self._sets[name]
 
+    def size(self, name: str) -> Linear:
+        return self.sizes[name] if name in self.sizes else Linear.count(*self.set(name).values())
+
     def keeping(self, kept: Members, known: int | None = None) -> "Encoded":
         """The pattern with only some of its members, for use where it has the `known` one."""
         sides = {
@@ -64,8 +65,8 @@ class Encoded(ABC):
         self.model.spend(len(kept))
         return type(self)(self.model, self.space, sides)
 
-    def primitive(self, name: str) -> Ratio:
-        raise NotEncodableError(f"the plug-in {name}")
+    def primitive(self, primitive: Primitive) -> Ratio:
+        raise NotEncodableError(f"the plug-in {primitive.name}")
 
     @abstractmethod
     def _derive(self, name: str) -> Members: ...
@@ -134,7 +135,7 @@ class EncodedItems(Encoded):
         return ~self.model.any_of(literals[lacking].tolist())
 
 
-class _EncodedVertices(Encoded):
+class EncodedVertices(Encoded):
     space: NetworkSpace
 
     def _derive(self, name: str) -> Members:
@@ -147,33 +148,52 @@ class _EncodedVertices(Encoded):
             if other > vertex and other in members
         }
 
-    def primitive(self, name: str) -> Ratio:
+    def primitive(self, primitive: Primitive) -> Ratio:
         model, members, apart = self.model, self.members, len(self.members)
-        if name == "min_degree":
-            degrees = {v: Linear.count(*map(members.__getitem__, self._near(v))) for v in members}
+        graph = InducedGraph(model, self.space.data.neighbours, members)
+        if primitive.name == "min_degree":
+            degrees = {v: Linear.count(*map(members.__getitem__, graph.near(v))) for v in members}
             negated = [model.choose(members[v], -d, ZERO - apart) for v, d in degrees.items()]
             least = -model.maximum([ZERO - apart, *negated])
             return Ratio(model.choose(model.any_of(members.values()), least, ZERO))
-        if name not in ("connected", "diameter"):
-            return super().primitive(name)
-        farthest = self._farthest(is_first(model, members, list(members)))
-        connected = model.is_negative(farthest - max(apart, 1))
-        if name == "connected":
-            return Ratio(Linear.count(connected))
-        if apart * (apart + self.space.data.edge_table.length) > model.most_terms // 100:
-            raise NotEncodableError("the diameter, in a graph of this size")
-        longest = model.maximum([ZERO, *(self._farthest({v: has}) for v, has in members.items())])
-        return Ratio(longest, Linear.count(connected), TRUE, True)
+        if primitive.name == "connected":
+            return Ratio(Linear.count(graph.connected()))
+        if primitive.name == "diameter":
+            return Ratio(graph.longest(), Linear.count(graph.connected()), TRUE, True)
+        return super().primitive(primitive)
 
-    def _near(self, vertex: int) -> list[int]:
-        return [v for v in self.space.data.neighbours[vertex].tolist() if v in self.members]
+
+@dataclass(frozen=True)
+class InducedGraph:
+    model: Model
+    neighbours: Ragged
+    members: Members
+
+    def connected(self) -> Literal:
+        farthest = self._farthest(is_first(self.model, self.members, list(self.members)))
+        return self.model.is_negative(farthest - max(len(self.members), 1))
+
+    def longest(self, graphs: int = 1) -> Linear:
+        """The diameter, if it is connected. The model must have room for so many `graphs`."""
+        count = len(self.members)
+        if (
+            graphs * count * (count + len(self.neighbours.items) // 2)
+            > self.model.most_terms // 100
+        ):
+            raise NotEncodableError("the diameter, in a graph of this size")
+        return self.model.maximum(
+            [ZERO, *(self._farthest({v: has}) for v, has in self.members.items())]
+        )
+
+    def near(self, vertex: int) -> list[int]:
+        return [v for v in self.neighbours[vertex].tolist() if v in self.members]
 
     def _farthest(self, sources: Members) -> Linear:
         """The longest way from the source to a member, or the number of rows if one has none."""
         model, members, apart = self.model, self.members, len(self.members)
         distances = {vertex: Linear({model.variable(0, apart): 1}) for vertex in members}
         for vertex, distance in distances.items():
-            step = -model.maximum([ZERO - apart, *(-distances[v] - 1 for v in self._near(vertex))])
+            step = -model.maximum([ZERO - apart, *(-distances[v] - 1 for v in self.near(vertex))])
             reached = model.choose(sources.get(vertex, FALSE), ZERO, step)
             model.equate(distance, model.choose(members[vertex], reached, ZERO + apart))
         own = (model.choose(members[vertex], each, ZERO) for vertex, each in distances.items())

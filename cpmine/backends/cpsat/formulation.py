@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from cpmine.backends.cpsat.compiler import ExpressionCompiler
-from cpmine.backends.cpsat.encodings import Encoded, EncodedItems, NotEncodableError
+from cpmine.backends.cpsat.encodings import EncodedItems, NotEncodableError
+from cpmine.backends.cpsat.languages import encode
 from cpmine.backends.cpsat.linear import Linear
 from cpmine.backends.cpsat.model import MOST_TERMS, Model, exact_integer
 from cpmine.backends.cpsat.numbers import Ratio
@@ -23,7 +24,7 @@ class Formulation:
         """The clauses that have a part with no encoding, and which part that is."""
         with _blaming(plan.query.data.file.place):
             self.choices = MemberVariables(self.model, plan, self.setting)
-            self.pattern = Encoded.of(self.model, plan.space, self.choices.sides)
+            self.pattern = encode(self.model, plan.space, self.choices.sides)
             self.compiler = ExpressionCompiler(self.pattern, plan.compiler.rows)
             self._keep_within_limits()
         self.uses = {c.register: self._require(c) for c in plan.checked if plan.pushed}
@@ -52,12 +53,12 @@ class Formulation:
         ranges = {name: plan.limits.sizes[name] for name in pattern.sides}
         ranges[member_set] = 1, plan.most_members
         if floor:
-            assert isinstance(pattern, EncodedItems)
             # Refuse a hopeless size before building any of it.
-            model.spend(sum(self.setting.roots["support"].tolist()) // 4)
+            entries = sum(self.setting.roots["support"].tolist())
+            model.spend(entries // 4 if plan.query.language.stores_cover else 0)
             ranges["cover"] = plan.limits.sizes["cover"]
         for name, limits in ranges.items():
-            pattern.sizes[name] = model.within(Linear.count(*pattern.set(name).values()), *limits)
+            pattern.sizes[name] = model.within(pattern.size(name), *limits)
         if not isinstance(pattern, EncodedItems):
             return
         is_extremal = plan.extremal is not None and self.holds_extremal

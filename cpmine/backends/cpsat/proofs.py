@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from cpmine.backends.cpsat.compiler import ExpressionCompiler
-from cpmine.backends.cpsat.encodings import Encoded
+from cpmine.backends.cpsat.languages import encode
 from cpmine.backends.cpsat.linear import ZERO, Linear
 from cpmine.backends.cpsat.model import MOST_TERMS, Model
 from cpmine.backends.cpsat.solver import Solution, Solver
 from cpmine.backends.gates import TRUE, Literal
+from cpmine.backends.members import require_pattern
 from cpmine.errors import TooLargeError
 from cpmine.jit import Array
 from cpmine.planning.plan import Plan
@@ -44,9 +45,8 @@ def seek_counterexample(
     try:
         model.spend(count * count)
         members = {row: model.variable() for row in range(count)}
-        whole = ExpressionCompiler(
-            Encoded.of(model, plan.space, {name: members}), plan.compiler.rows
-        )
+        require_pattern(model, plan.space, members)
+        whole = ExpressionCompiler(encode(model, plan.space, {name: members}), plan.compiler.rows)
         model.require(model.is_positive(Linear.count(*members.values()) - 1))
         model.require(whole.truth(condition).possible)
         for row, has in members.items():

@@ -12,6 +12,7 @@ from cpmine.backends.cpsat.solver import Solution, Solver
 from cpmine.backends.gates import TRUE, Literal
 from cpmine.backends.solving import SolverSearch
 from cpmine.errors import SolverError
+from cpmine.languages.sets.space import SetSpace
 from cpmine.patterns.batch import Batch
 from cpmine.planning.statistics import Statistics
 from cpmine.query.model import Best
@@ -102,7 +103,10 @@ class RankedCpSatSearch(CpSatSearch):
     def _guess(self) -> None:
         """Try the most frequent elements, to have an answer if CP-SAT finds none in time."""
         count, limits = len(self._variables), self.plan.limits
-        most = 0 if limits.floor or "head" in limits.sizes else min(count, self.plan.most_members)
+        space = self.plan.space
+        assert isinstance(space, SetSpace)
+        is_free = not limits.floor and space.language.is_one_set and not any(space.implications())
+        most = min(count, self.plan.most_members) if is_free else 0
         for size in sorted({math.ceil(most * 0.8**step) for step in range(20)} - {0}):
             self._seen[choices := tuple(range(count - size, count))] = ()
             self.propose(choices)

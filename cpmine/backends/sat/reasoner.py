@@ -22,7 +22,7 @@ class Reasoner(SetWorker):
     def __init__(self, structure: Structure) -> None:
         plan = _bounding_only_atoms(structure)
         # The variables are numbered by the roots of the whole plan.
-        setting = without_search(replace(setting_of(plan), roots=structure.setting.roots))
+        setting = without_search(plan, replace(setting_of(plan), roots=structure.setting.roots))
         rules, roots, ranking = setting.rules, setting.roots, plan.ranking
         rules[["reports_covers", "hashes_covers"]] = False
         if plan.limits.capped or not setting.row_count:

@@ -41,7 +41,7 @@ class Structure:
                 return ~self._literal(operand)
             case Operation("claim", (operand, _)):
                 return self._literal(operand)
-        if test := member_test(condition):
+        if test := member_test(condition, self.plan):
             (count, has_one), sides = test, self._choices.sides
             chosen = self.plan.compiler.rows.chosen(count.element, count.condition)
             drawn = [sides[name]] if (name := count.element.set_name) in sides else sides.values()
@@ -57,10 +57,10 @@ class Structure:
 
 def is_mostly_clauses(plan: Plan) -> bool:
     parts = (part for each in plan.checked for part in walk(each.expression))
-    return sum(member_test(part) is not None for part in parts) >= _MANY_MEMBER_TESTS
+    return sum(member_test(part, plan) is not None for part in parts) >= _MANY_MEMBER_TESTS
 
 
-def member_test(condition: Expression) -> tuple[Aggregate, bool] | None:
+def member_test(condition: Expression, plan: Plan) -> tuple[Aggregate, bool] | None:
     """If a condition says that there is a member of some kind, or none: their count, and which."""
     match condition:
         case Operation(">=", (Aggregate() as count, Constant(1))) | Operation(
@@ -73,7 +73,8 @@ def member_test(condition: Expression) -> tuple[Aggregate, bool] | None:
             has_one = False
         case _:
             return None
-    of_members = count.element.set_name in ("items", "body", "head", "vertices")
+    language = plan.query.language
+    of_members = count.element.set_name in (language.member_set, "body", "head")
     return (
         (count, has_one) if of_members and count.function == "count" and is_local(count) else None
     )

@@ -47,6 +47,7 @@ RULE = replace(
         "dataset": _DATASET,
     },
     models=(*ITEMSET.models, "rule.yaml"),
+    parts=("body", "head"),
 )
 
 VERTEX_SET = Language(
@@ -72,7 +73,8 @@ VERTEX_SET = Language(
     default_columns=("size",),
     formats=("edges",),
     tables=("vertices",),
-    data_keys=(),
+    data_keys=("topology", "window", "time_format"),
     opener="cpmine.languages.sets.opening:open_network",
     member_set="vertices",
+    keys=("per",),
 )

@@ -12,10 +12,10 @@ from cpmine.data.networks import Network
 from cpmine.data.table import Table
 from cpmine.jit import Array, kernel
 from cpmine.languages.sets.space import SetSpace
-from cpmine.languages.space import Domain
+from cpmine.languages.space import Domain, fixed_domain, picked
 from cpmine.languages.vocabulary import Language
 from cpmine.query.expressions import Primitive
-from cpmine.query.values import Value
+from cpmine.query.values import Number, Value
 
 
 class NetworkSpace(SetSpace):
@@ -23,9 +23,9 @@ class NetworkSpace(SetSpace):
         self.data = data
         count, edge_count = len(data.ids), data.edge_table.length
         domains = {
-            "vertices": Domain(tables["vertices"], 1, lambda support: count, limited=True),
+            "vertices": Domain(tables["vertices"], 1, lambda support: count, caps=True, bans=True),
             "edges": Domain(tables["edges"], 0, lambda support: edge_count),
-            "dataset": Domain(tables["dataset"], edge_count, lambda support: edge_count),
+            "dataset": fixed_domain(tables["dataset"]),
         }
         super().__init__(language, domains, f"a graph of {count:,} vertices, {edge_count:,} edges")
 
@@ -49,27 +49,19 @@ class NetworkSpace(SetSpace):
         return list(np.unique(edges[np.isin(arcs.take(code).items, code)]).tolist())
 
     def primitive(self, code: Array, primitive: Primitive) -> Value:
-        import networkx as nx
-
         graph = self.to_networkx(code)
         if primitive.name == "min_degree":
             return Fraction(min((degree for _, degree in graph.degree), default=0))
-        connected = len(graph) == 0 or bool(nx.is_connected(graph))
-        if primitive.name == "connected":
-            return connected
-        return Fraction(nx.diameter(graph) if len(graph) else 0) if connected else math.inf
+        diameter = diameter_of(graph)
+        return diameter < math.inf if primitive.name == "connected" else diameter
 
     def listing(self, code: Array, name: str) -> list[Any]:
-        if name not in self.domains:
-            raise AttributeError(f"a vertex_set has no {name}")
+        self._require_set(name)
         rows = self.members(code, name)
         if name == "vertices":
-            return self._picked(self.data.ids, rows)
-        ends = (self._picked(self.data.ids, end[rows].tolist()) for end in self.data.ends)
+            return picked(self.data.ids, rows)
+        ends = (picked(self.data.ids, end[rows].tolist()) for end in self.data.ends)
         return list(zip(*ends, strict=True))
-
-    def record_ids(self) -> Sequence[Any]:
-        return ()
 
     def occurrences(self, code: Array) -> Iterator[Any]:
         return iter([tuple(self.listing(code, "vertices"))])
@@ -81,6 +73,14 @@ class NetworkSpace(SetSpace):
         graph.add_nodes_from(self.listing(code, "vertices"))
         graph.add_edges_from(self.listing(code, "edges"))
         return graph
+
+
+def diameter_of(graph: Any) -> Number:
+    import networkx as nx
+
+    if not graph:
+        return Fraction(0)
+    return Fraction(nx.diameter(graph)) if nx.is_connected(graph) else math.inf
 
 
 @kernel

@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from cpmine.data.checks import check_attributes, require_values, warn_of_absent_values
-from cpmine.data.networks import load_network
+from cpmine.data.attributes import with_topology
+from cpmine.data.checks import check_tables
+from cpmine.data.networks import Network
 from cpmine.data.table import Table
+from cpmine.data.timelines import load_network
 from cpmine.data.transaction_sources import load_transactions
 from cpmine.data.transactions import Transactions
 from cpmine.query.model import Query
@@ -19,10 +21,7 @@ def open_transactions(query: Query, data: Any) -> "Space":
         return {name: by_key[info.key] for name, info in query.language.sets.items()}
 
     def check(found: Transactions) -> None:
-        tables = tables_of(found)
-        check_attributes(query, tables, {})
-        require_values(query, tables, ("items", "body", "head"))
-        warn_of_absent_values(query, tables)
+        check_tables(query, tables_of(found), ("items", "body", "head"))
 
     found = load_transactions(query.data, data, check)
     from cpmine.languages.sets.transaction_space import TransactionSpace
@@ -31,12 +30,14 @@ def open_transactions(query: Query, data: Any) -> "Space":
 
 
 def open_network(query: Query, data: Any) -> "Space":
-    network = load_network(query.data, data)
+    network = data if isinstance(data, Network) else load_network(query, data)
     edges = network.edge_table
-    tables = {"vertices": network.vertex_table, "edges": edges, "dataset": edges}
-    check_attributes(query, tables, {})
-    require_values(query, tables, ("vertices",))
-    warn_of_absent_values(query, tables)
+    tables = {
+        "vertices": with_topology(network, query.data.attributes),
+        "edges": edges,
+        "dataset": edges,
+    }
+    check_tables(query, tables, ("vertices",))
     from cpmine.languages.sets.network_space import NetworkSpace
 
     return NetworkSpace(query.language, network, tables)

@@ -6,25 +6,27 @@ with the bit HEAD set.
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from cpmine.errors import CpmineError
 from cpmine.jit import Array, implements
 from cpmine.languages import dominance
 from cpmine.languages.names import lookalikes, write_name
-from cpmine.languages.space import MEMBER_BITS, Domain
+from cpmine.languages.space import MEMBER_BITS, Domain, PlainSpace
 from cpmine.languages.vocabulary import Language
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Pieces, Ragged, Text
-from cpmine.query.expressions import Expression, Primitive
 
 HEAD = MEMBER_BITS + 1
 _LEADS = (", ", "{", "} => {")
 
 
-class SetSpace:
+Implication = tuple[Sequence[int], Sequence[int]]
+"""A pattern that has all of the first rows has one of the second."""
+
+
+class SetSpace(PlainSpace):
     def __init__(self, language: Language, domains: Mapping[str, Domain], description: str) -> None:
         self.language, self.domains = language, domains
         notes = dict.fromkeys(note for domain in domains.values() for note in domain.table.notes)
@@ -32,8 +34,13 @@ class SetSpace:
         alike = lookalikes(self.member_domain.table["name"].texts())
         self.description = "; ".join((description, *notes, *alike))
 
-    def bind(self, primitive: Primitive) -> Expression:
-        return primitive
+    def implications(self) -> Iterator[Implication]:
+        """For the solvers: what makes a set of members a pattern."""
+        return iter(())
+
+    def as_listed(self, codes: Ragged) -> Ragged:
+        """Where several sets are one pattern, the one that stands for it."""
+        return codes
 
     @cached_property
     def _pieces(self) -> Pieces:
@@ -48,32 +55,28 @@ class SetSpace:
         numbers[codes.starts[:-1]] += count
         return [Text(Ragged(codes.starts, numbers), self._pieces), Text.repeated("}", len(codes))]
 
-    def export(self, codes: Ragged, supports: Array, first: int) -> Iterator[Text]:
-        raise CpmineError(f"a {self.language.name} can be written as csv or jsonl.")
-
-    def to_networkx(self, code: Array) -> Any:
-        raise CpmineError(f"a {self.language.name} is not a graph.")
-
     def find_dominated(self, batch: Batch, step: str) -> Array:
-        items = batch.codes.items
-        bits = np.append(1 << ((items ^ items >> 29) * 0x2545F4914F6CDD1D >> 40 & 63), 0)
-        signatures = np.bitwise_or.reduceat(bits, batch.codes.starts)[:-1]
-        return dominance.find_dominated(batch, step, _Judge(0), signatures)
+        return find_dominated_sets(batch, step)
 
-    @staticmethod
-    def _picked(ids: Sequence[Any], rows: Sequence[int]) -> list[Any]:
-        return [ids[row] for row in rows]
+
+def find_dominated_sets(batch: Batch, step: str, up_to_mirror: bool = False) -> Array:
+    """For codes in rising order. A mirror image has the lowest bit of each entry flipped."""
+    signatures = dominance.signatures_of(batch.codes.starts, batch.codes.items >> up_to_mirror)
+    return dominance.find_dominated(batch, step, _Judge(int(up_to_mirror)), signatures)
 
 
 class _Judge(NamedTuple):
-    unused: int
+    most_flip: int
 
 
 @implements(dominance.is_inside, _Judge)
 def _is_subset(
     judge: _Judge, codes: Array, small: int, small_size: int, large: int, size: int
 ) -> bool:
-    matched = 0
-    for position in range(large, large + size):
-        matched += matched < small_size and codes[position] == codes[small + matched]
-    return matched == small_size
+    for flip in range(judge.most_flip + 1):
+        matched = 0
+        for position in range(large, large + size):
+            matched += matched < small_size and codes[position] == codes[small + matched] ^ flip
+        if matched == small_size:
+            return True
+    return False

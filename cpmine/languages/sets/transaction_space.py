@@ -9,10 +9,8 @@ from cpmine.data.table import Table
 from cpmine.data.transactions import Transactions
 from cpmine.jit import Array
 from cpmine.languages.sets.space import HEAD, SetSpace
-from cpmine.languages.space import MEMBER_BITS, Domain
+from cpmine.languages.space import MEMBER_BITS, Domain, picked
 from cpmine.languages.vocabulary import Language
-from cpmine.query.expressions import Primitive
-from cpmine.query.values import Value
 
 
 class TransactionSpace(SetSpace):
@@ -30,7 +28,8 @@ class TransactionSpace(SetSpace):
                     least,
                     lambda support: int(longest[support]) - others,
                     lambda: data.supports,
-                    True,
+                    caps=True,
+                    bans=True,
                 )
             least = {"dataset": count, "entries": 0, "cover": int(is_rule)}.get(name, 1)
             return Domain(table, least, lambda support: table.length)
@@ -73,18 +72,13 @@ class TransactionSpace(SetSpace):
             chosen = chosen[entries.transactions] & np.isin(entries.items.codes, items)
         return list(np.flatnonzero(chosen).tolist())
 
-    def primitive(self, code: Array, primitive: Primitive) -> Value:
-        raise TypeError(f"{primitive.name} is no primitive of {self.language.name}")
-
     def listing(self, code: Array, name: str) -> list[Any]:
         data, rows = self.data, self.members(code, name)
         if name == "entries":
-            ids = self._picked(data.ids, data.entries.transactions[rows].tolist())
-            items = self._picked(data.item_ids, data.entries.items.codes[rows].tolist())
+            ids = picked(data.ids, data.entries.transactions[rows].tolist())
+            items = picked(data.item_ids, data.entries.items.codes[rows].tolist())
             return list(zip(ids, items, strict=True))
-        return self._picked(
-            data.item_ids if self.language.sets[name].key == "name" else data.ids, rows
-        )
+        return picked(data.item_ids if self.language.sets[name].key == "name" else data.ids, rows)
 
     def record_ids(self) -> Sequence[Any]:
         return self.data.ids

@@ -18,7 +18,6 @@ from cpmine.languages.subgraph.motif_space import MotifSpace
 from cpmine.languages.subgraph.shape import NONE, Shape
 from cpmine.planning.plan import Plan
 from cpmine.planning.program import FOR_OUTPUTS
-from cpmine.query.model import Extremal
 
 # About a second of solving. A pattern that needs more waits for the next round.
 _FIRST_EFFORT, EFFORT_GROWTH = 30_000_000, 4
@@ -111,6 +110,5 @@ def measures_of(plan: Plan, space: MotifSpace) -> Array:
 
 def _needs_exact(plan: Plan) -> bool:
     """Whether it is shown, or patterns are compared by it, or the search makes passes over it."""
-    steps = {step.name for step in plan.afterwards if isinstance(step, Extremal)}
     is_shown = plan.program.wanted[plan.compiler.set_names.index("cover")] & FOR_OUTPUTS
-    return bool(is_shown or plan.ranking or steps & {"closed", "generators"})
+    return bool(is_shown or plan.ranking or plan.compares_covers)

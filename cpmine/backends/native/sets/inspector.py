@@ -14,17 +14,17 @@ from cpmine.backends.native.worker import Demands
 from cpmine.planning.plan import Plan
 
 
-def without_search(setting: Setting) -> Setting:
+def without_search(plan: Plan, setting: Setting) -> Setting:
     """The setting for looking at given sets, which need not be reached in any special way."""
     rules = setting.rules.copy()
-    rules[["jumps", "peels", "projects", "prunes", "propagates"]] = False
-    rules["loose_check"], rules["counts"] = NONE, setting.row_count > 0
+    rules[["jumps", "peels", "looks_ahead", "projects", "prunes", "propagates"]] = False
+    rules["loose_check"], rules["counts"] = NONE, "cover" in plan.limits.sizes
     return replace(setting, rules=rules)
 
 
 class Inspector(SetWorker):
     def __init__(self, plan: Plan, setting: Setting) -> None:
-        super().__init__(plan, without_search(setting), Room())
+        super().__init__(plan, without_search(plan, setting), Room())
         self._roots, self._side_bits = setting.roots.copy(), int(setting.rules["side_bits"][0])
         self._elements = self._roots["element"].astype(np.int64)
         # Supports are worked out on the way, and the solver has seen to the floor.

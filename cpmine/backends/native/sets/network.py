@@ -66,7 +66,9 @@ def _joined(data: NetworkData, element: int, change: int) -> None:
 
 
 @implements(hooks.narrow, NetworkData)
-def _narrow(data: NetworkData, state: State, level: Record, first: int, end: int) -> bool:
+def _narrow(
+    data: NetworkData, state: State, program: Program, level: Record, first: int, end: int
+) -> bool:
     control, rules = state.control[0], state.rules[0]
     level.support, level.end_child = 0, level.first_candidate
     if rules.peels:

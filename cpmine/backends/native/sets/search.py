@@ -10,6 +10,7 @@ from cpmine.backends.native.sets import state
 from cpmine.backends.native.sets.setting import setting_of
 from cpmine.backends.native.sets.worker import Children, Room, SetWorker
 from cpmine.data.item_lines import read_item_lines
+from cpmine.languages.covariation.space import CovariationSpace
 from cpmine.languages.sets.network_space import NetworkSpace
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Text, strings
@@ -21,17 +22,22 @@ class SetSearch(NativeSearch[Children]):
     def __init__(self, plan: Plan, jobs: int) -> None:
         setting = setting_of(plan)
         self._roots, self._side_bits = setting.roots, int(setting.rules["side_bits"][0])
+        self._children = setting.root_children
         workers = [SetWorker(plan, setting, Room()) for _ in range(jobs)]
         super().__init__(plan, workers, int(self._roots["support"].max(initial=0)))
 
     def first_tasks(self, floor: int) -> list[Children]:
         roots, nothing = self._roots[self._roots["support"] >= floor], np.zeros(0, np.int64)
-        return [Children(nothing, nothing, roots, 0, len(roots) << self._side_bits)]
+        return [
+            Children(nothing, nothing, roots, 0, min(len(roots), self._children) << self._side_bits)
+        ]
 
     def rehearse(self) -> None:
         self._plan.space.find_dominated(nothing := Batch.empty(0), "minimal")
         strings([Text.spell(nothing.codes, str)])
         if isinstance(self._plan.space, NetworkSpace):
             tabulate_least_edges(self._plan.program.for_one_thread(), 0, 0, state.NONE)
+        elif isinstance(self._plan.space, CovariationSpace):
+            self._plan.space.members(np.zeros(1, np.int64), "cover")
         else:
             read_item_lines(Path(os.devnull))

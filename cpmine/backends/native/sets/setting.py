@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from cpmine.backends.native.sets import network, peeling, state, transactions
+from cpmine.backends.native.sets import blocks, network, peeling, state, transactions, variations
 from cpmine.backends.native.sets.row_sets import index_items
 from cpmine.jit import Array
+from cpmine.languages.blocks.trends import TrendSpace
+from cpmine.languages.covariation.space import CovariationSpace
 from cpmine.languages.sets.network_space import NetworkSpace
 from cpmine.languages.sets.space import SetSpace
 from cpmine.languages.sets.transaction_space import TransactionSpace
 from cpmine.planning.classes import SORTED
 from cpmine.planning.plan import Plan
 from cpmine.planning.program import FOR_CHECKS
-from cpmine.query.expressions import Listing
-from cpmine.query.model import Extremal
+from cpmine.query.model import Clause, Extremal
 
 _KEEP = {
     None: state.KEEP_ALL,
@@ -34,6 +35,8 @@ class Setting:
     roots: Array
     """The elements that a pattern may have, as candidates, in the order of the search."""
     claims: Array
+    root_children: int
+    """Every pattern has one of the first so many roots."""
     every_row: Array
     """The bitset of all transactions, and how many those are."""
     row_count: int
@@ -47,28 +50,52 @@ def setting_of(plan: Plan) -> Setting:
     assert isinstance(space, SetSpace)
     elements = np.zeros(space.member_domain.table.length, state.ELEMENT)
     elements["allowed_sides"] = _allowed_sides(plan)
+    count_supports = space.member_domain.supports
+    supports = count_supports() if count_supports else np.zeros(len(elements), int)
+    elements["allowed_sides"] *= supports >= plan.limits.floor
     new_data: Callable[[], Any]
+    every_row, row_count, row_cost, leading = np.zeros(0, np.int64), 0, 0.0, slice(None)
     if isinstance(space, TransactionSpace):
-        supports, row_count = space.data.supports, len(space.data.ids)
-        elements["allowed_sides"] *= supports >= plan.limits.floor
+        row_count = len(space.data.ids)
         table = index_items(space.data.baskets, supports, elements["allowed_sides"] > 0)
         row_cost = transactions.row_cost(table)
         columns = transactions.index_columns(plan, space, table.width)
         new_data = partial(transactions.for_one_thread, table, columns)
         elements["order"] = len(elements) - table.items["rank"]
         every_row = transactions.as_bitset(np.ones(row_count, bool), table.width)
-    else:
-        assert isinstance(space, NetworkSpace)
-        least, every_row, row_count = plan.driver.least_edges, np.zeros(0, np.int64), 0
-        row_cost = 0.0
+    elif isinstance(space, NetworkSpace):
+        least = plan.driver.least_edges
         needed = every_row if least is None else peeling.needed_edges(least, space.degeneracy)
         new_data = partial(network.for_one_thread, plan, space, needed)
-        elements["order"] = np.argsort(np.argsort(space.data.neighbours.lengths, kind="stable"))
-        supports = np.zeros(len(elements), int)
+        elements["order"] = _ranks(space.data.neighbours.lengths)
+    elif isinstance(space, CovariationSpace):
+        new_data, elements["order"] = (
+            partial(variations.for_one_thread, plan, space),
+            _ranks(supports),
+        )
+    else:
+        assert isinstance(space, TrendSpace)
+        new_data = partial(blocks.for_one_thread, relation := blocks.index_relation(plan, space))
+        tuples, parts = np.diff(relation.tuple_starts), relation.elements["part"]
+        elements["order"] = np.argsort(np.lexsort((tuples, -parts)))
+        leading = slice(space.starts[-2], None)
     if plan.driver.ranks is not None:
         elements["order"] = plan.driver.ranks
-    roots, claims = _roots(elements, supports), _claims_to_verify(plan)
-    return Setting(_rules(plan), elements, roots, claims, every_row, row_count, row_cost, new_data)
+    return Setting(
+        _rules(plan),
+        elements,
+        _roots(elements, supports),
+        _claims_to_verify(plan),
+        np.count_nonzero(elements["allowed_sides"][leading]),
+        every_row,
+        row_count,
+        row_cost,
+        new_data,
+    )
+
+
+def _ranks(keys: Array) -> Array:
+    return np.argsort(np.argsort(keys, kind="stable"))
 
 
 def _roots(elements: Array, supports: Array) -> Array:
@@ -83,13 +110,15 @@ def _allowed_sides(plan: Plan) -> Array:
     allowed = plan.limits.allowed
     members = allowed[plan.query.language.member_set or ""] & (plan.limits.refuted_by is None)
     if "head" not in allowed:
+        if parts := plan.query.language.parts:
+            members &= np.concatenate([allowed[name] for name in parts])
         return members * state.IN_BODY
     return members * (allowed["body"] * state.IN_BODY | allowed["head"] * state.IN_HEAD)
 
 
 def _claims_to_verify(plan: Plan) -> Array:
     """A claim that is not trusted is tested on every solution."""
-    usable = not plan.reads_order and "head" not in plan.limits.sizes
+    usable = not plan.reads_order and plan.query.language.is_one_set
     checked = enumerate(plan.checked if usable else [])
     return np.array([number for number, c in checked if c.claim and not c.claim.trusted], np.int64)
 
@@ -112,20 +141,24 @@ def _rules(plan: Plan) -> Array:
         checked.index(driver.constraint) if driver.is_loose and driver.constraint else state.NONE
     )
     rules["peels"], rules["fixed_order"] = driver.least_edges is not None, driver.ranks is not None
-    has_cover = "cover" in limits.sizes
+    has_cover, has_rows = "cover" in limits.sizes, plan.query.language.stores_cover
     in_any_order = not plan.reads_order and not driver.is_loose
     # Under a cap, a pattern is closed merely because it may not grow.
     rules["jumps"] = (
-        has_cover and plan.extremal in ("closed", "maximal") and in_any_order and not limits.capped
+        has_rows and plan.extremal in ("closed", "maximal") and in_any_order and not limits.capped
     )
     favours_support = plan.ranking is not None and plan.ranking.favours_support
     rules["counts"] = has_cover and (
-        limits.floor > 0 or favours_support or plan.extremal is not None
+        limits.floor > 0 or favours_support or plan.extremal is not None or not has_rows
     )
     bounded = [each for each in checked if each.kind.name != "unclassified" and plan.pushed]
     if rules["peels"]:
         # The table of edges already does what bounds on the sizes alone could.
         bounded = bounded if len(plan.program.tallies) or plan.plug_ins else []
+    bounded = [each for each in bounded if each.register not in driver.settled]
+    comparing = next((each for each in plan.query.keep if not isinstance(each, Clause)), None)
+    is_maximal = isinstance(comparing, Extremal) and comparing.name == "maximal"
+    rules["looks_ahead"] = plan.extremal == "maximal" or (plan.pushed and is_maximal)
     if driver.cliques_grow:
         bounded = [each for each in bounded if each.is_late or each.kind.name == "monotone"]
     rules["prunes"] = bool(bounded or plan.ranking)
@@ -133,9 +166,7 @@ def _rules(plan: Plan) -> Array:
     rules["propagates"] = (
         (forbids or plan.ranking is not None) and not rules["peels"][0] and in_any_order
     )
-    rules["reports_covers"] = any(each.expression == Listing("cover") for each in plan.query.show)
-    steps = {step.name for step in plan.afterwards if isinstance(step, Extremal)}
-    rules["hashes_covers"] = bool(steps & {"closed", "generators"})
+    rules["reports_covers"], rules["hashes_covers"] = plan.shows_cover, plan.compares_covers
     rules["reads_cover_rows"] = has_cover and _reads_cover_rows(plan)
     names_rows = rules["reads_cover_rows"] | rules["reports_covers"] | rules["hashes_covers"]
     reads_entries = dict(zip(limits.sizes, plan.program.wanted, strict=False)).get("entries")

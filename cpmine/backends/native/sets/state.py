@@ -43,6 +43,7 @@ RULES = record(
     ask="i8",  # the address of the function that answers questions in Python
     jumps="?",  # elements that cost no support join at once
     peels="?",  # the data lists each node's children itself
+    looks_ahead="?",  # only maximal patterns matter, so a node whose top is a solution ends there
     fixed_order="?",
     prunes="?",
     propagates="?",
@@ -72,7 +73,7 @@ LEVEL = record(
     may_be_solution="?",  # False once the data has ruled it out
 )
 
-CANDIDATE = record(key="i8", element="i4", support="i4", cover_start="i4", cover_length="i4")
+CANDIDATE = record(key="i8", support="i8", element="i4", cover_start="i4", cover_length="i4")
 # An element is open if it has the current stamp. `root_place` is its place in level 0, or NONE.
 ELEMENT = record(stamp="i8", root_place="i4", order="i4", side="i1", allowed_sides="i1")
 PLUG_IN = record(register="i8", trend="i8", at_most_members="f8")
@@ -110,7 +111,7 @@ def joined(data: Any, element: int, change: int) -> None:
     raise TypeError("only kernels call hooks")
 
 
-def narrow(data: Any, state: State, level: Record, first: int, end: int) -> bool:
+def narrow(data: Any, state: State, program: Program, level: Record, first: int, end: int) -> bool:
     """A hook: list a level's candidates, from the parent's `first` to `end`. Is it of any use?"""
     raise TypeError("only kernels call hooks")
 

@@ -109,7 +109,9 @@ def _joined(data: TransactionData, element: int, change: int) -> None:
 
 
 @implements(hooks.narrow, TransactionData)
-def _narrow(data: TransactionData, state: State, level: Record, first: int, end: int) -> bool:
+def _narrow(
+    data: TransactionData, state: State, program: Program, level: Record, first: int, end: int
+) -> bool:
     index = table_of(data.table, data.projection, state, level)
     return list_candidates(data, index, data.counter, state, level, first, end)
 

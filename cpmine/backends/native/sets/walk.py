@@ -202,7 +202,7 @@ def advance(
         first = above.first_candidate if is_loose else (above.next_child >> rules.side_bits) + 1
         useful = not is_loose or _is_reverse_search_child(data, state, program, level)
         end = above.end_candidate if control.size < rules.most_members else first
-        useful = useful and narrow(data, state, level, first, end)
+        useful = useful and narrow(data, state, program, level, first, end)
         level.size, reports = control.size, False
         level.next_child = level.first_candidate << rules.side_bits
         grows = useful and level.end_candidate > level.first_candidate

@@ -14,6 +14,8 @@ from cpmine.backends.native.sets.setting import Setting
 from cpmine.backends.native.sets.state import NONE, State
 from cpmine.backends.native.worker import Worker, longer
 from cpmine.jit import Array, with_arguments
+from cpmine.languages.sets.space import SetSpace
+from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import Plan
 
 
@@ -100,6 +102,13 @@ class SetWorker(Worker[Children]):
         done: bool = self._advance(task.members, task.sides, fresh)
         self.questions.raise_failure()
         return done
+
+    def take_batch(self) -> Batch | None:
+        space = self.plan.space
+        assert isinstance(space, SetSpace)
+        return (batch := super().take_batch()) and replace(
+            batch, codes=space.as_listed(batch.codes)
+        )
 
     def position(self) -> tuple[int, ...]:
         return self._position_of(depth := int(self.control["depth"][0]), self._progress(depth)[0])

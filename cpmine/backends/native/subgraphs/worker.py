@@ -16,7 +16,6 @@ from cpmine.languages.subgraph.matching import new_match
 from cpmine.languages.subgraph.shape import NONE, Shape, new_shape, reset_shape
 from cpmine.languages.subgraph.steps import unpack
 from cpmine.planning.plan import Plan
-from cpmine.query.expressions import Listing
 
 
 @dataclass(frozen=True)
@@ -174,7 +173,7 @@ def _rules(plan: Plan) -> Array:
         # Under a cap, a pattern is closed merely because it may not grow.
         rules["skips_unclosed"] = not limits.capped
     rules["prunes"] = plan.pushed and bool(plan.checked or plan.ranking)
-    rules["reports_covers"] = any(each.expression == Listing("cover") for each in plan.query.show)
+    rules["reports_covers"] = plan.shows_cover
     return rules
 
 

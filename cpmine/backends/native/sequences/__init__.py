@@ -1,0 +1,1 @@
+"""The search over sequences, for `find: sequence` and `find: trigger`."""

@@ -1,0 +1,297 @@
+"""A relation as the data of the search over sets.
+
+The children of a node are the elements in conflict: at a hole, or too far apart. Once those have
+been left out, what remains is one block, and under `maximal` nothing inside it is visited.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from cpmine.backends.native.control import RUNNING
+from cpmine.backends.native.sets import block_data
+from cpmine.backends.native.sets import state as hooks
+from cpmine.backends.native.sets.block_data import (
+    DROPPED,
+    HOPELESS,
+    MEMBER,
+    NO_CONFLICT,
+    OPEN,
+    OUTSIDE,
+    TIMES,
+    VERTICES,
+    BlockData,
+    first_open,
+    set_scope,
+    volume,
+)
+from cpmine.backends.native.sets.block_distances import (
+    diameter_of_members,
+    examine_distances,
+    gather_edges,
+)
+from cpmine.backends.native.sets.block_tuples import count_outsiders, examine_holes, gather_tuples
+from cpmine.backends.native.sets.bounds import bound
+from cpmine.backends.native.sets.state import (
+    IN_BODY,
+    NONE,
+    State,
+    has_room,
+    pop,
+    push,
+    write_candidate,
+)
+from cpmine.jit import Record, boolean, implements, inlined, int64, subroutine
+from cpmine.languages.blocks.trends import HITS, TrendSpace
+from cpmine.planning import tallies
+from cpmine.planning.intervals import INFINITY, assign
+from cpmine.planning.plan import Plan
+from cpmine.planning.program import FOR_CHECKS, Program
+
+_MOST_HITS = 2.0**48
+
+
+def index_relation(plan: Plan, space: TrendSpace) -> BlockData:
+    driver, (count, arity), starts = plan.driver, space.tuples.shape, space.starts
+    registers = {each.name: register for register, each in plan.primitives.items()}
+    facts, parts = np.zeros(1, block_data.FACTS), np.zeros(arity, block_data.PART)
+    for name in ("diameter", "connected"):
+        facts[name] = registers.get(name, NONE)
+    facts["radius"] = NONE if driver.radius is None else min(driver.radius, starts[1])
+    facts["grows_freely"] = driver.grows_freely
+    parts["first"], parts["least"] = starts[:-1], driver.least_sizes or 1
+    parts["hits_register"] = [registers.get(name, NONE) for name in HITS]
+    elements = np.zeros(starts[-1], block_data.ELEMENT)
+    elements["part"] = np.repeat(np.arange(arity), np.diff(starts))
+    by_element = np.argsort(space.tuples.ravel(), kind="stable") // arity
+    lengths = np.bincount(space.tuples.ravel(), minlength=starts[-1])
+    times, low, high = space.timeline.simple_edges
+    node_count = starts[1] * (starts[2] - starts[1])
+    return BlockData(
+        facts,
+        parts,
+        elements,
+        np.zeros(starts[-1], np.int8),
+        np.zeros(starts[-1], np.int32),
+        np.append(0, np.cumsum(lengths)) * arity,
+        space.tuples[by_element].ravel(),
+        np.empty((count + 1) * arity, np.int32),
+        np.zeros(starts[-1], np.int32),
+        np.searchsorted(times * starts[1] + low, np.arange(node_count + 1)),
+        high.astype(np.int32),
+        np.empty(len(high) + 1, block_data.EDGE),
+        np.empty(node_count, block_data.NODE),
+    )
+
+
+def for_one_thread(data: BlockData) -> BlockData:
+    shared = ("tuple_starts", "tuples", "edge_starts", "higher_ends")
+    return data._replace(**{k: v.copy() for k, v in data._asdict().items() if k not in shared})
+
+
+@inlined
+def _list_left_out(data: BlockData, state: State, level: Record, keeps: bool) -> bool:
+    """Take out of the scope what was put outside. Does each column still have enough?
+
+    If it `keeps` them, they stay open for the children so far, and are no children themselves.
+    """
+    is_enough = True
+    for number in range(len(data.parts)):
+        part = data.parts[number]
+        end = first_open(part)
+        for position in range(end, part.first + part.size):
+            data.scope[end] = element = data.scope[position]
+            if data.standings[element] != OUTSIDE:
+                end += 1
+            elif keeps and element != state.candidates[level.end_child - 1].element:
+                write_candidate(state, level.end_candidate, int64(element), int64(NONE))
+                level.end_candidate += 1
+        part.size = end - part.first
+        is_enough &= part.size >= part.least
+    return is_enough
+
+
+@inlined
+def _can_take_outsider(data: BlockData, state: State) -> bool:
+    """Whether an element outside the scope can be added to every solution within."""
+    count_outsiders(data, int64(OPEN))
+    for position in range(data.facts[0].outsiders):
+        row = data.outsiders[position]
+        outsider = data.elements[row]
+        is_free = data.facts[0].radius == NONE or outsider.part > TIMES
+        fits = outsider.hits == volume(data, int64(outsider.part), int64(OPEN))
+        if is_free and fits and state.elements[row].allowed_sides:
+            return True
+    return False
+
+
+@subroutine
+def _list_conflicts(data: BlockData, state: State, level: Record) -> bool:
+    """Make a child of each element in conflict, and leave it out. Is anything left after that?"""
+    facts, has_holes, is_first = data.facts[0], True, True
+    if not _list_left_out(data, state, level, False):
+        return False
+    gather_tuples(data)
+    while state.control[0].status == RUNNING:
+        outcome = examine_holes(data) if has_holes else NO_CONFLICT
+        if is_first and outcome >= NO_CONFLICT:
+            is_first = False
+            if (
+                facts.grows_freely
+                and state.rules[0].looks_ahead
+                and _can_take_outsider(data, state)
+            ):
+                return False
+        if outcome == NO_CONFLICT and facts.radius != NONE:
+            if has_holes:
+                gather_edges(data)
+            has_holes, outcome = False, examine_distances(data, state)
+        if outcome in (NO_CONFLICT, HOPELESS):
+            return outcome == NO_CONFLICT
+        if outcome != DROPPED:
+            write_candidate(state, level.end_candidate, outcome, int64(0))
+            data.standings[outcome] = OUTSIDE
+            level.end_child = level.end_candidate = level.end_candidate + 1
+        if not _list_left_out(data, state, level, level.end_child > level.first_candidate):
+            return False
+    return False
+
+
+@implements(hooks.joined, BlockData)
+def _joined(data: BlockData, element: int, change: int) -> None:
+    """A scope is set when it is needed."""
+
+
+@implements(hooks.narrow, BlockData)
+def _narrow(
+    data: BlockData, state: State, program: Program, level: Record, first: int, end: int
+) -> bool:
+    level.support, level.end_child = 0, level.first_candidate
+    if not has_room(state, level.first_candidate + end - first):
+        return False
+    set_scope(data, state, first, end)
+    has_rest = _list_conflicts(data, state, level)
+    has_children, rest = level.end_child > level.first_candidate, level.end_candidate
+    level.may_be_solution = has_rest and volume(data, int64(NONE), int64(MEMBER)) > 0
+    if not has_rest and not has_children:
+        return False
+    # Small columns come first, so that a pattern is soon whole.
+    for number in range(len(data.parts) - 1, -1, -1):
+        part = data.parts[number]
+        for position in range(first_open(part), part.first + part.size):
+            write_candidate(state, level.end_candidate, int64(data.scope[position]), int64(0))
+            level.end_candidate += 1
+    if not has_rest or rest == level.end_candidate:
+        return True
+    level.end_child = level.end_candidate
+    if state.rules[0].looks_ahead:
+        for slot in range(rest, level.end_candidate):
+            push(data, state, int64(state.candidates[slot].element), int64(IN_BODY))
+        bound(data, state, program, level, int64(FOR_CHECKS), boolean(False))
+        holds = True
+        for check in range(state.rules[0].solution_checks):
+            holds &= program.registers[program.checks[check].register].low > 0
+        if holds and not has_children:
+            level.end_child = level.end_candidate = rest
+            level.may_be_solution = True
+            return True
+        for _ in range(rest, level.end_candidate):
+            pop(data, state)
+        if holds:
+            level.end_child, level.may_be_solution = rest + 1, False
+    return True
+
+
+@implements(hooks.list_extensions, BlockData)
+def _list_extensions(
+    data: BlockData, state: State, level: Record, floor: int, one_will_do: bool
+) -> int:
+    end = level.end_candidate
+    set_scope(data, state, end, end)
+    count_outsiders(data, int64(MEMBER))
+    count = data.facts[0].outsiders
+    for position in range(count if has_room(state, end + count) else 0):
+        row = int64(data.outsiders[position])
+        outsider = data.elements[row]
+        fits = outsider.hits == volume(data, int64(outsider.part), int64(MEMBER))
+        if fits and state.elements[row].allowed_sides:
+            write_candidate(state, end, row, int64(0))
+            end += 1
+    return int(end)
+
+
+@implements(hooks.survey, BlockData)
+def _survey(data: BlockData, state: State, program: Program) -> None:
+    """`gauge` reads the open candidates itself."""
+
+
+@inlined
+def _gauge_parts(data: BlockData, program: Program) -> None:
+    """The sets of the columns follow the set of all members."""
+    for number in range(len(data.parts)):
+        part = data.parts[number]
+        least = max(part.members, 1)
+        assign(
+            program.registers[1 + number], float(least), float(max(least, part.size)), 1.0, False
+        )
+        for column in range(len(program.tallies)):
+            tally = program.tallies[column]
+            if tally.set == 1 + number:
+                tallies.clear(tally)
+                for position in range(part.size):
+                    row = data.scope[part.first + position] - part.first
+                    value = program.values[tally.first_value + row]
+                    if position < part.members:
+                        tallies.add_sure(tally, program.stamps, value, 1.0)
+                    else:
+                        tallies.add_open(tally, value, 1.0)
+                tallies.choose(tally, float(least - part.members), float(part.size - part.members))
+
+
+@inlined
+def _gauge_hits(
+    data: BlockData, program: Program, wanted: int, growing: bool, hurried: bool
+) -> None:
+    is_counted = hurried
+    data.facts[0].outsiders = 0
+    for number in range(len(data.parts)):
+        register, hits = data.parts[number].hits_register, 0
+        if register != NONE and program.wanted[register] & wanted:
+            if not is_counted:
+                count_outsiders(data, int64(MEMBER))
+                is_counted = True
+            for position in range(data.facts[0].outsiders):
+                outsider = data.elements[data.outsiders[position]]
+                if outsider.part == number:
+                    hits = hits + outsider.hits if number == VERTICES else max(hits, outsider.hits)
+            most = _MOST_HITS if growing else float(hits)
+            assign(program.registers[register], float(hits), most, 1.0, False)
+
+
+@implements(hooks.gauge, BlockData)
+def _gauge(
+    data: BlockData, state: State, program: Program, level: Record, wanted: int, growing: bool
+) -> None:
+    control, facts, registers = state.control[0], data.facts[0], program.registers
+    set_scope(data, state, control.first_open, control.end_open if growing else int64(0))
+    _gauge_parts(data, program)
+    _gauge_hits(data, program, wanted, growing, control.is_hurried)
+    has_diameter = facts.diameter != NONE and program.wanted[facts.diameter] & wanted
+    has_connected = facts.connected != NONE and program.wanted[facts.connected] & wanted
+    # Under a radius, narrowing has done all that this bound could.
+    is_narrowed = growing and (
+        control.is_hurried or (facts.radius != NONE and state.rules[0].prunes)
+    )
+    longest, members = 0.0, data.parts[VERTICES].members
+    if (has_diameter or has_connected) and not is_narrowed:
+        longest = diameter_of_members(data, members if has_diameter else min(members, 1))
+    if has_diameter:
+        assign(registers[facts.diameter], longest, INFINITY if growing else longest, 1.0, False)
+    if has_connected:
+        joined = 1.0 * (longest < INFINITY)
+        assign(registers[facts.connected], 0.0 if growing else joined, joined, 1.0, False)
+
+
+@implements(hooks.describe, BlockData)
+def _describe(data: BlockData, state: State, level: Record, output: Any) -> int:
+    return 0

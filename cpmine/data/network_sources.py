@@ -1,0 +1,178 @@
+"""The tables of a network's edges and vertices: from files, frames or NetworkX."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from cpmine.data.csv_files import TextColumn, read_table
+from cpmine.data.formats import format_of, in_folder
+from cpmine.data.table import Column, Table, frame_table, object_column
+from cpmine.errors import DataError, Place, quoted, read_text
+from cpmine.query.model import DataSpec, FileSpec
+from cpmine.query.values import name_of, parse_number
+
+_HEADINGS = {("source", "target"), ("from", "to"), ("node1", "node2"), ("src", "dst")}
+_NOT_A_PAIR = (
+    "an edge is two names and perhaps a number, its weight, with blanks between them. Any other "
+    "table needs a header, such as source,target,label, and the extension .csv or a `delimiter`."
+)
+_HEADERLESS = (".txt", ".edges", ".edgelist")
+
+
+def read_network_tables(spec: DataSpec, data: Any, may_be_table: bool) -> tuple[Table, Table]:
+    """The edges, and the vertices with their names first. A plain table has vertices alone."""
+    if isinstance(data, Mapping) and hasattr(data.get("edges"), "columns"):
+        nodes = data.get("nodes")
+        vertices = Table("", 0) if nodes is None else frame_table(nodes, _unnamed(spec.file))[0]
+        edges, vertices = _renamed(
+            frame_table(data["edges"], _unnamed(spec.file))[0], vertices, spec.file
+        )
+        return _with_ends(edges), vertices
+    if data is not None and not hasattr(data, "columns"):
+        return _from_networkx(data)
+    if data is not None:
+        table, index = frame_table(data, spec.file)
+    else:
+        of_suffix = dict.fromkeys((".csv", ".tsv", *_HEADERLESS), "edges")
+        choices = "edges, if it is an edge list" + ", or wide" * may_be_table
+        format_of(spec, lambda path: "edges" if path.is_dir() else None, of_suffix, choices)
+        table, vertices = (
+            (read_table(spec.file), Table("", 0))
+            if spec.format == "wide"
+            else _from_files(spec.file)
+        )
+        if vertices.columns:
+            return _with_ends(table), vertices
+        index = list(range(1, table.length + 1))
+    has_ends = table.find("source") and table.find("target")
+    if not may_be_table or spec.format == "edges" or (has_ends and spec.format != "wide"):
+        return _with_ends(table), Table("", 0)
+    if spec.attributes.topology:
+        cause = "`topology` needs edges, in the columns source and target. `columns` can name them."
+        raise DataError(cause, Place(table.source))
+    key = table.find("id") or "id"
+    keys = table.columns.get(key) or object_column(index, lambda row: Place(table.source))
+    ends = dict.fromkeys(("source", "target"), keys.take([]))
+    return Table(table.source, 0, ends), replace(table, columns={key: keys, **table.columns})
+
+
+def read_edge_tables(file: FileSpec, frame: Any = None) -> tuple[Table, Table]:
+    """The edges, and the vertices if it is a folder that lists them."""
+    edges, vertices = (
+        _from_files(file) if frame is None else (frame_table(frame, file)[0], Table("", 0))
+    )
+    return _with_ends(edges), vertices
+
+
+def _with_ends(edges: Table) -> Table:
+    for role in ("source", "target"):
+        if "" in (texts := edges.require(role).texts()):
+            raise DataError(f"this edge has no {role}.", edges[role].locate(texts.index("")))
+    return edges
+
+
+def _unnamed(file: FileSpec) -> FileSpec:
+    return replace(file, columns={})
+
+
+def _renamed(edges: Table, vertices: Table, file: FileSpec) -> tuple[Table, Table]:
+    """`columns` names those of the edges, or else of the vertices. Both may have the time."""
+    of_vertices = {
+        role: names
+        for role, names in file.columns.items()
+        if names and vertices.find(names[0]) and (role == "time" or not edges.find(names[0]))
+    }
+    of_edges = {
+        role: names
+        for role, names in file.columns.items()
+        if role not in of_vertices or edges.find(names[0])
+    }
+    return (
+        edges.renamed(replace(file, columns=of_edges)),
+        vertices.renamed(replace(file, columns=of_vertices)),
+    )
+
+
+def _from_files(file: FileSpec) -> tuple[Table, Table]:
+    path, nothing = file.path, Table("", 0)
+    assert path is not None
+    if path.is_dir():
+        nodes, edges = (in_folder(path, name) for name in ("nodes.csv", "edges.csv"))
+        vertices = read_table(replace(file, path=nodes, columns={})) if nodes.exists() else nothing
+        return _renamed(read_table(replace(file, path=edges, columns={})), vertices, file)
+    if path.suffix.lower() in _HEADERLESS and not file.delimiter and not file.columns:
+        return _read_pairs(path), nothing
+    return read_table(file), nothing
+
+
+def _read_pairs(path: Path) -> Table:
+    lines = enumerate(map(str.strip, read_text(path).split("\n")), 1)
+    rows = {
+        line: [word.strip() for word in text.split("\t" if "\t" in text else None)]
+        for line, text in lines
+        if text and not text.startswith(("#", "%"))
+    }
+    for position, (line, words) in enumerate(list(rows.items())):
+        if position == 0 and tuple(word.casefold() for word in words[:2]) in _HEADINGS:
+            del rows[line]
+        elif (
+            len(words) not in (2, 3)
+            or words[0].endswith(",")
+            or None in map(parse_number, words[2:])
+        ):
+            raise DataError(_NOT_A_PAIR, Place(str(path), line))
+    named = [line for line, words in rows.items() if not (words[0].isdigit() or words[1].isdigit())]
+    if (
+        len(rows) > 2
+        and named == list(rows)[:1]
+        and all((a + b).isdigit() for a, b, *_ in list(rows.values())[1:])
+    ):
+        cause = (
+            "this looks like a header, since all other names are numbers. If so, start it with #."
+        )
+        raise DataError(cause, Place(str(path), named[0]))
+    columns = {
+        name: TextColumn([[*words, ""][at] for words in rows.values()], str(path), list(rows), ".")
+        for at, name in enumerate(("source", "target", "weight"))
+    }
+    return Table(str(path), len(rows), columns)
+
+
+def _from_networkx(data: Any) -> tuple[Table, Table]:
+    """One graph, or one for each time in a mapping or a list."""
+    is_timed = isinstance(data, Mapping | list | tuple)
+    graphs = dict(data if isinstance(data, Mapping) else enumerate(data if is_timed else [data]))
+    names: dict[str, Any] = {}
+    edges: list[tuple[Any, ...]] = []
+    vertices: list[tuple[Any, ...]] = []
+    for time, graph in graphs.items():
+        place = Place(f"data[{time!r}]" if is_timed else "data")
+        if not hasattr(graph, "nodes"):
+            raise DataError(f"a NetworkX graph is needed, not {type(graph).__name__}.", place)
+        for vertex in graph:
+            if names.setdefault(name := name_of(vertex), vertex) != vertex or not name:
+                raise DataError(f"two vertices have the name {quoted(name)}.", place)
+        when = (time,) * is_timed
+        edges += ((*ends, *when, values) for *ends, values in graph.edges(data=True))
+        vertices += ((vertex, *when, values) for vertex, values in graph.nodes(data=True))
+    timed = ("time",) * is_timed
+    return (
+        _table_of(edges, ("source", "target", *timed), "name"),
+        _table_of(vertices, ("name", *timed), "degree"),
+    )
+
+
+def _table_of(rows: list[tuple[Any, ...]], keys: tuple[str, ...], reserved: str) -> Table:
+    """A row is its keys and then its attributes."""
+
+    def locate(row: int) -> Place:
+        return Place(f"data, {' - '.join(map(repr, rows[row][:-1]))}")
+
+    columns: dict[str, Column] = {
+        key: object_column([row[at] for row in rows], locate) for at, key in enumerate(keys)
+    }
+    for name in dict.fromkeys(name for row in rows for name in row[-1]):
+        column = object_column([row[-1].get(name) for row in rows], locate)
+        columns[f"{name}_" if str(name).casefold() in (*keys, reserved) else str(name)] = column
+    return Table("data", len(rows), columns)

@@ -1,0 +1,86 @@
+"""The blocks of a relation. The elements of all its columns are numbered in one run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+
+from cpmine.data.table import Table
+from cpmine.jit import Array
+from cpmine.languages.names import write_name
+from cpmine.languages.sets.space import Implication, SetSpace
+from cpmine.languages.space import Domain, picked
+from cpmine.languages.vocabulary import Language
+from cpmine.patterns.ragged import Pieces, Ragged, Text
+
+
+class BlockSpace(SetSpace):
+    """A pattern takes some elements of each column, such that the relation has every tuple."""
+
+    def __init__(
+        self,
+        language: Language,
+        columns: Sequence[tuple[Table, Sequence[Any]]],
+        tuples: Array,
+        other_domains: Mapping[str, Domain],
+        description: str,
+    ) -> None:
+        """A column is a table with the user's id for each row. `tuples` are rows of those."""
+        self.starts = np.cumsum([0, *(table.length for table, _ in columns)])
+        self.tuples = (tuples + self.starts[:-1]).astype(np.int32)
+        self._ids = [each for _, ids in columns for each in ids]
+        elements = Table("the elements", len(self._ids)).with_column(
+            "name", lambda: [name for table, _ in columns for name in table["name"].values]
+        )
+
+        def domain(table: Table, least: int, bans: bool) -> Domain:
+            return Domain(table, least, lambda support: table.length, bans=bans)
+
+        domains = {language.member_set or "": domain(elements, len(columns), False)}
+        for name, (table, _) in zip(language.parts, columns, strict=True):
+            domains[name] = domain(table, 1, True)
+        super().__init__(language, domains | dict(other_domains), "")
+        self.description = description
+
+    def implications(self) -> Iterator[Implication]:
+        columns = [range(*ends) for ends in pairwise(self.starts.tolist())]
+        yield from (((), rows) for rows in columns)
+        present = set(map(tuple, self.tuples.tolist()))
+        yield from ((rows, ()) for rows in product(*columns) if rows not in present)
+
+    def members(self, code: Array, set_name: str) -> Sequence[int]:
+        if set_name == self.language.member_set:
+            return list(code.tolist())
+        if set_name not in self.language.parts:
+            return range(self.domains[set_name].table.length)
+        first, end = self.starts[self.language.parts.index(set_name) :][:2]
+        return list((code[(first <= code) & (code < end)] - first).tolist())
+
+    def listing(self, code: Array, name: str) -> list[Any]:
+        self._require_set(name)
+        parts = self.language.parts
+        ids = self._ids[self.starts[parts.index(name)] :] if name in parts else self._ids
+        return picked(ids, self.members(code, name))
+
+    def occurrences(self, code: Array) -> Iterator[Any]:
+        return product(*(self.listing(code, name) for name in self.language.parts))
+
+    def outside_hits(self, code: Array, part: int) -> Array:
+        """For each other element of a column, its tuples with members of all the other columns."""
+        inside = np.isin(self.tuples, code)
+        hits = self.tuples[~inside[:, part] & (inside.sum(axis=1) == inside.shape[1] - 1), part]
+        return np.bincount(hits, minlength=1)
+
+    @cached_property
+    def _pieces(self) -> Pieces:
+        names = list(map(write_name, self.member_domain.table["name"].texts()))
+        openings = ["{"] * self.starts[1] + ["} x {"] * (len(names) - self.starts[1])
+        return Pieces([", " + name for name in names] + list(map(str.__add__, openings, names)))
+
+    def text(self, codes: Ragged) -> list[Text]:
+        parts = np.searchsorted(self.starts, codes.items, side="right")
+        numbers = codes.items + len(self._ids) * (np.diff(parts, prepend=0) != 0)
+        pieces = Text(Ragged(codes.starts, numbers.astype(np.int32)), self._pieces)
+        return [pieces, Text.repeated("}", len(codes))]

@@ -1,0 +1,193 @@
+"""The subsequences of some sequences.
+
+An entry of a code is twice an item's row, plus 1 if it opens a step. Items of a step rise.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cpmine.data.coded import distinct
+from cpmine.data.sequences import UNLIMITED, Sequences, Steps
+from cpmine.data.table import Table
+from cpmine.jit import Array, implements
+from cpmine.languages import dominance
+from cpmine.languages.names import lookalikes, write_name
+from cpmine.languages.space import Domain, PlainSpace, fixed_domain, picked
+from cpmine.languages.vocabulary import Language
+from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import Pieces, Ragged, Text
+
+
+class SequenceSpace(PlainSpace):
+    lead = 0
+    """How many entries of a code come before its steps."""
+    max_gap = max_span = UNLIMITED
+    shown_times: Mapping[int, Any] | None = None
+
+    def __init__(
+        self,
+        language: Language,
+        steps: Steps,
+        records: tuple[Table, Sequence[Any]],
+        items: tuple[Table, Sequence[Any]],
+    ) -> None:
+        """`records` and `items` are tables, with the user's id for each row."""
+        self.language, self.steps, self.description = language, steps, ""
+        (table, self._ids), (item_table, self._item_ids) = records, items
+        self.item_set, count = next(iter(language.sets)), table.length
+        owners, sizes = steps.owners[steps.step_of_entry], np.diff(steps.starts)
+        pairs = distinct(steps.items.astype(np.int64) * count + owners)
+        supports = np.bincount(pairs // count, minlength=item_table.length)
+        most_items, most_steps = (
+            np.sort(np.bincount(each, minlength=count))[::-1] for each in (owners, steps.owners)
+        )
+        self.widest_step = int(sizes.max(initial=1))
+        widths = Table("the steps", self.widest_step).with_column(
+            "size", lambda: list(map(Fraction, range(1, self.widest_step + 1)))
+        )
+        self.domains: Mapping[str, Domain] = {
+            self.item_set: Domain(
+                item_table,
+                1,
+                lambda support: int(most_items[support - 1]),
+                lambda: supports,
+                caps=True,
+                bans=True,
+                repeats=True,
+            ),
+            "steps": Domain(
+                widths,
+                1,
+                lambda support: int(most_steps[support - 1]),
+                caps=True,
+                repeats=True,
+                variants=self.widest_step,
+            ),
+            "cover": Domain(table, 1, lambda support: count),
+            "dataset": fixed_domain(table),
+        }
+
+    @staticmethod
+    def of(language: Language, data: Sequences) -> "SequenceSpace":
+        records = data.records
+        table, items = records.table, records.item_table
+        space = SequenceSpace(language, data.steps, (table, records.ids), (items, records.item_ids))
+        space.max_gap, space.max_span, space.shown_times = (
+            data.max_gap,
+            data.max_span,
+            data.shown_times,
+        )
+        counts = f"{table.length:,} sequence{'s' * (table.length != 1)}, {items.length:,} items"
+        alike = lookalikes(items["name"].texts())
+        space.description = "; ".join((counts, *table.notes, *items.notes, *alike))
+        return space
+
+    @property
+    def limits_matches(self) -> bool:
+        return min(self.max_gap, self.max_span) < UNLIMITED
+
+    @cached_property
+    def holders(self) -> Ragged:
+        """For each item, the steps that have it."""
+        items, count = self.steps.items, len(self._item_ids)
+        order = np.argsort(items, kind="stable")
+        return Ragged.of_lengths(
+            np.bincount(items, minlength=count), self.steps.step_of_entry[order]
+        )
+
+    def matches(self, code: Array) -> Array:
+        """For each step at which a match ends, the steps of the one that starts last."""
+        owners, times, own = self.steps.owners, self.steps.times, code[self.lead :]
+        found = np.zeros((0, 0), int)
+        for position, items in enumerate(np.split(own >> 1, np.flatnonzero(own & 1)[1:])):
+            ends = reduce(np.intersect1d, (self.holders[item] for item in items))
+            if position == 0:
+                found = ends[:, None]
+                continue
+            latest = np.searchsorted(found[:, -1], ends) - 1
+            found = np.c_[found[latest[latest >= 0]], ends[latest >= 0]]
+            first, before, last = found[:, [0, -2, -1]].T
+            fits = (owners[before] == owners[last]) & (times[last] - times[before] <= self.max_gap)
+            found = found[fits & (times[last] - times[first] <= self.max_span)]
+        return found
+
+    def members(self, code: Array, set_name: str) -> Sequence[int]:
+        own = code[self.lead :]
+        if set_name == self.item_set:
+            return list((own >> 1).tolist())
+        if set_name == "steps":
+            return list((np.diff(np.flatnonzero(own & 1), append=len(own)) - 1).tolist())
+        if set_name == "cover":
+            return list(np.unique(self.steps.owners[self.matches(code)[:, 0]]).tolist())
+        return range(len(self._ids))
+
+    def listing(self, code: Array, name: str) -> list[Any]:
+        self._require_set(name)
+        if name == "steps":
+            own = code[self.lead :]
+            steps = np.split(own >> 1, np.flatnonzero(own & 1)[1:])
+            return [picked(self._item_ids, step.tolist()) for step in steps]
+        ids = self._item_ids if name == self.item_set else self._ids
+        return picked(ids, self.members(code, name))
+
+    def record_ids(self) -> Sequence[Any]:
+        return self._ids
+
+    def occurrences(self, code: Array) -> Iterator[tuple[Any, tuple[Any, ...]]]:
+        """The id of a sequence and the time of each step, for each step at which a match ends."""
+        for match in self.matches(code):
+            times = self.steps.times[match].tolist()
+            shown = map(self.shown_times.__getitem__, times) if self.shown_times else times
+            yield self._ids[self.steps.owners[match[0]]], tuple(shown)
+
+    @cached_property
+    def written_names(self) -> list[str]:
+        return list(map(write_name, self.domains[self.item_set].table["name"].texts()))
+
+    @cached_property
+    def _pieces(self) -> Pieces:
+        leads = (", ", "} -> {", "", "{")
+        return Pieces([lead + name for name in self.written_names for lead in leads])
+
+    def text(self, codes: Ragged) -> list[Text]:
+        numbers = (4 * (codes.items >> 1) + (codes.items & 1)).astype(np.int32)
+        numbers[codes.starts[:-1]] += 2
+        return [Text(Ragged(codes.starts, numbers), self._pieces), Text.repeated("}", len(codes))]
+
+    def find_dominated(self, batch: Batch, step: str) -> Array:
+        if self.max_gap < UNLIMITED:
+            # A larger pattern may then have more support.
+            hashes = batch.cover_hashes + batch.supports
+            batch = replace(batch, supports=0 * batch.supports, cover_hashes=hashes)
+        signatures = dominance.signatures_of(batch.codes.starts, batch.codes.items >> 1)
+        return dominance.find_dominated(batch, step, _Judge(self.lead), signatures)
+
+
+class _Judge(NamedTuple):
+    lead: int
+
+
+@implements(dominance.is_inside, _Judge)
+def _embeds(
+    judge: _Judge, codes: Array, small: int, small_size: int, large: int, size: int
+) -> bool:
+    """Each step takes the first one left that has all its items."""
+    if judge.lead and codes[small] != codes[large]:
+        return False
+    end, opening = small + small_size, small + judge.lead
+    wanted, is_used = opening, False
+    for position in range(large + judge.lead, large + size):
+        if codes[position] & 1:
+            wanted, is_used = opening, False
+        if not is_used and codes[position] >> 1 == codes[wanted] >> 1:
+            wanted += 1
+            if wanted == end:
+                return True
+            if codes[wanted] & 1:
+                opening, is_used = wanted, True
+    return False

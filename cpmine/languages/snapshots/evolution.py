@@ -1,0 +1,117 @@
+"""The events between the vertex sets of consecutive snapshots.
+
+A code is the event and its time in one entry, then the vertices before and those after, each
+with the number of its side in the high bits.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, reduce
+from itertools import chain, pairwise
+from operator import and_
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cpmine.data.checks import check_tables
+from cpmine.data.table import Table
+from cpmine.data.timelines import Timeline
+from cpmine.data.times import time_table
+from cpmine.jit import Array
+from cpmine.languages.names import write_name
+from cpmine.languages.sets.space import find_dominated_sets
+from cpmine.languages.space import MEMBER_BITS, Domain, PlainSpace, fixed_domain, picked
+from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import Ragged, Text
+from cpmine.query.model import Query
+
+EVENTS = ("stability", "growth", "diminution", "emergence", "extinction")
+_STABILITY, _GROWTH, _DIMINUTION, _EMERGENCE, _EXTINCTION = range(len(EVENTS))
+_SIDES = ("before", "after")
+
+Members = tuple[int, ...]
+
+
+class SetsOverTime(NamedTuple):
+    timeline: Timeline
+    sets: list[list[Members]]
+    """For each of the first snapshots."""
+
+
+def open_evolution(query: Query, data: SetsOverTime) -> "EvolutionSpace":
+    space = EvolutionSpace(query, data)
+    check_tables(query, {name: domain.table for name, domain in space.domains.items()}, _SIDES)
+    return space
+
+
+class EvolutionSpace(PlainSpace):
+    def __init__(self, query: Query, data: SetsOverTime) -> None:
+        self.language, self._data, timeline = query.language, data, data.timeline
+        side = Domain(timeline.lasting, 0, lambda support: len(timeline.ids))
+        events = Table("the events", len(EVENTS)).with_column("name", lambda: EVENTS)
+        self.domains = {
+            "before": side,
+            "after": side,
+            "event": Domain(events, 1, lambda support: 1),
+            "time": Domain(time_table(timeline.times), 1, lambda support: 1),
+            "dataset": fixed_domain(timeline.lasting),
+        }
+        self.description = f"{sum(map(len, data.sets)):,} sets in {timeline.describe()}"
+
+    def list_codes(self) -> Iterator[Ragged]:
+        """Those of each time."""
+        for time, (earlier, later) in enumerate(pairwise(map(sorted, self._data.sets)), 1):
+            codes = sorted(
+                [
+                    time * len(EVENTS) + event,
+                    *(1 << 32 | v for v in old),
+                    *(2 << 32 | v for v in new),
+                ]
+                for event, old, new in _events(earlier, later)
+            )
+            yield Ragged.of_lengths(list(map(len, codes)), np.fromiter(chain(*codes), np.int64))
+
+    def members(self, code: Array, set_name: str) -> Sequence[int]:
+        if set_name in _SIDES:
+            return list((code[code >> 32 == 1 + _SIDES.index(set_name)] & MEMBER_BITS).tolist())
+        time, event = divmod(int(code[0]), len(EVENTS))
+        return {"event": [event], "time": [time]}.get(set_name, range(len(self._data.timeline.ids)))
+
+    def listing(self, code: Array, name: str) -> list[Any]:
+        self._require_set(name)
+        timeline = self._data.timeline
+        ids: Sequence[Any] = {"event": EVENTS, "time": timeline.times}.get(name, timeline.ids)
+        return picked(ids, self.members(code, name))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return list(map(write_name, self._data.timeline.vertices["name"].texts()))
+
+    def text(self, codes: Ragged) -> list[Text]:
+        def written(code: Array) -> str:
+            sides = (", ".join(picked(self._names, self.members(code, side))) for side in _SIDES)
+            return "{" + "} -> {".join(sides) + "}"
+
+        return [Text.one_each([written(codes[row]) for row in range(len(codes))])]
+
+    def find_dominated(self, batch: Batch, step: str) -> Array:
+        return find_dominated_sets(batch, step)
+
+
+def _events(earlier: list[Members], later: list[Members]) -> Iterator[tuple[int, Members, Members]]:
+    pairs = {*_inside(earlier, later), *((old, new) for new, old in _inside(later, earlier))}
+    for old, new in pairs:
+        change = len(new) - len(old)
+        yield _GROWTH if change > 0 else _DIMINUTION if change else _STABILITY, old, new
+    yield from ((_EXTINCTION, old, ()) for old in set(earlier) - {old for old, _ in pairs})
+    yield from ((_EMERGENCE, (), new) for new in set(later) - {new for _, new in pairs})
+
+
+def _inside(smaller: list[Members], larger: list[Members]) -> Iterator[tuple[Members, Members]]:
+    """The pairs of which the first is a subset of the second."""
+    holders: dict[int, set[int]] = {}
+    for number, members in enumerate(larger):
+        for vertex in members:
+            holders.setdefault(vertex, set()).add(number)
+    for members in smaller:
+        common = reduce(and_, sorted((holders.get(vertex, set()) for vertex in members), key=len))
+        yield from ((members, larger[number]) for number in common)

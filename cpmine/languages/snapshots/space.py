@@ -1,0 +1,54 @@
+"""The patterns of every snapshot as one result. A code is a time, then a code of that snapshot."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cpmine.data.timelines import Timeline
+from cpmine.jit import Array
+from cpmine.languages.snapshots import TIME
+from cpmine.languages.space import Domain, PlainSpace, Space
+from cpmine.languages.vocabulary import Language
+from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import Ragged, Text, strings
+
+
+class TimedSpace(PlainSpace):
+    """It only shows patterns. Each snapshot's own space has judged them."""
+
+    def __init__(self, language: Language, timeline: Timeline) -> None:
+        sets = {**language.sets, "time": TIME}
+        self.language = replace(language, sets=sets, member_set=None, label_columns=("time",))
+        self.timeline, self.description = timeline, timeline.describe()
+        self.domains: Mapping[str, Domain] = {}
+        self.spaces: dict[int, Space] = {}
+        """Of the snapshots that have patterns."""
+        self.finished = 0
+        """So many snapshots have been mined to the end."""
+
+    def members(self, code: Array, set_name: str) -> Sequence[int]:
+        return self.spaces[code[0]].members(code[1:], set_name)
+
+    def listing(self, code: Array, name: str) -> list[Any]:
+        if name == "time":
+            return [self.timeline.times[code[0]]]
+        return self.spaces[code[0]].listing(code[1:], name)
+
+    def occurrences(self, code: Array) -> Iterator[Any]:
+        return self.spaces[code[0]].occurrences(code[1:])
+
+    def to_networkx(self, code: Array) -> Any:
+        return self.spaces[code[0]].to_networkx(code[1:])
+
+    def text(self, codes: Ragged) -> list[Text]:
+        times, texts = codes.items[codes.starts[:-1]], np.empty(len(codes), object)
+        own = Ragged.of_lengths(codes.lengths - 1, np.delete(codes.items, codes.starts[:-1]))
+        for time in np.unique(times).tolist():
+            rows = np.flatnonzero(times == time)
+            texts[rows] = strings(self.spaces[time].text(own.take(rows)))
+        return [Text.one_each(texts.tolist())]
+
+    def find_dominated(self, batch: Batch, step: str) -> Array:
+        raise TypeError("`keep` is applied within each snapshot")
