@@ -6,7 +6,7 @@ and edges of its scope are gathered from an index.
 
 from typing import NamedTuple
 
-from cpmine.backends.native.sets.state import OUT, State
+from cpmine.backends.native.sets.state import State
 from cpmine.jit import Array, Record, inlined, record, subroutine
 
 OUTSIDE, OPEN, MEMBER = range(3)
@@ -61,7 +61,7 @@ def add_to_scope(data: BlockData, element: int, standing: int) -> None:
 
 @subroutine
 def set_scope(data: BlockData, state: State, first: int, end: int) -> None:
-    """The members, and these candidates."""
+    """The members, and these candidates, among which propagation may leave repeats."""
     for number in range(len(data.parts)):
         part = data.parts[number]
         for position in range(part.first, part.first + part.size):
@@ -70,7 +70,7 @@ def set_scope(data: BlockData, state: State, first: int, end: int) -> None:
     for position in range(state.control[0].size):
         add_to_scope(data, state.members[position], MEMBER)
     for slot in range(first, end):
-        if state.elements[state.candidates[slot].element].side == OUT:
+        if data.standings[state.candidates[slot].element] == OUTSIDE:
             add_to_scope(data, state.candidates[slot].element, OPEN)
 
 
