@@ -34,8 +34,11 @@ class Steps:
 
     @staticmethod
     def of(owners: Integers, times: Integers, items: Integers) -> "Steps":
-        order = np.lexsort((items, times, owners))
-        owners, times, items = owners[order], times[order], items[order]
+        gaps, changes = np.diff(times), np.diff(owners)
+        # Files are mostly in order already, and sorting would take most of the time to read them.
+        if ((changes < 0) | (changes == 0) & ((gaps < 0) | (gaps == 0) & (np.diff(items) < 0))).any():
+            order = np.lexsort((items, times, owners))
+            owners, times, items = owners[order], times[order], items[order]
         opens = (np.diff(owners, prepend=-1) != 0) | (np.diff(times, prepend=-1) != 0)
         kept = opens | (np.diff(items, prepend=-1) != 0)
         starts = np.flatnonzero(np.append(opens[kept], True))

@@ -36,6 +36,10 @@ class Rows(NamedTuple):
     words: Array
     """By place in the order of the leading variation."""
     running: Array
+    walks: Array
+    """For each variation in its order, the rows that are not below the block; and how many."""
+    walk_lengths: Array
+    cursors: Array
 
 
 def order_vertices(attributes: Sequence[Array]) -> Orders:
@@ -56,30 +60,48 @@ def order_vertices(attributes: Sequence[Array]) -> Orders:
 def new_rows(orders: Orders) -> Rows:
     words = np.empty(orders.length * _WORDS + 8, np.int64)
     # A row that starts a cache line spans one fewer.
-    return Rows(words[-words.ctypes.data % 64 // 8 :], np.empty(_WORDS, np.int64))
+    aligned, running = words[-words.ctypes.data % 64 // 8 :], np.empty(_WORDS, np.int64)
+    walks, cursors = np.empty_like(orders.vertices), np.empty(orders.length, np.int32)
+    return Rows(aligned, running, walks, np.empty_like(orders.valued), cursors)
+
+
+@subroutine
+def _start_walk(orders: Orders, rows: Rows, lead: int, variation: int) -> None:
+    """Among ties, higher rows come first: the lead has masked them out of the later ones."""
+    own, valued = variation * orders.length, orders.valued[variation]
+    for place in range(valued):
+        rows.cursors[place] = place
+    for row in range(orders.length - 1, -1, -1):
+        place = orders.places[own + orders.vertices[lead * orders.length + row]]
+        if place < valued:
+            rows.walks[own + rows.cursors[orders.below[own + place]]] = row
+            rows.cursors[orders.below[own + place]] += 1
+    rows.walk_lengths[variation] = valued
 
 
 @inlined
 def _sweep(orders: Orders, rows: Rows, lead: int, first: int, variation: int, narrows: bool) -> int:
     """Count the block's pairs that also follow a variation, and perhaps keep only those."""
     words, running, own = rows.words, rows.running, variation * orders.length
+    if first == 0:
+        _start_walk(orders, rows, lead, variation)
     for word in range(_WORDS):
         running[word] = 0
-    added = total = 0
-    for place in range(orders.length if narrows else orders.valued[variation]):
-        while added < orders.below[own + place]:
-            bit = orders.places[lead * orders.length + orders.vertices[own + added]] - first
-            if 0 <= bit < BLOCK:
-                running[bit >> 6] |= 1 << (bit & 63)
-            added += 1
-        row = orders.places[lead * orders.length + orders.vertices[own + place]]
-        if row > first:
-            has_value = -(place < orders.valued[variation])
-            for word in range(_WORDS):
-                both = words[row * _WORDS + word] & running[word]
-                if narrows:
-                    words[row * _WORDS + word] = both = both & has_value
-                total += popcount(both)
+    kept, total = own, 0
+    for step in range(own, own + rows.walk_lengths[variation]):
+        row = rows.walks[step]
+        # A constant length would be unrolled, and then not vectorised.
+        for word in range(len(running)):
+            both = words[row * _WORDS + word] & running[word]
+            if narrows:
+                words[row * _WORDS + word] = both
+            total += popcount(both)
+        if row < first + BLOCK:
+            running[(row - first) >> 6] |= 1 << ((row - first) & 63)
+        else:
+            rows.walks[kept] = row
+            kept += 1
+    rows.walk_lengths[variation] = kept - own
     return total
 
 
@@ -90,15 +112,23 @@ def count_in_block(orders: Orders, rows: Rows, lead: int, first: int, variation:
 
 @subroutine
 def fill_block(orders: Orders, rows: Rows, members: Array, size: int, first: int) -> int:
-    """Write the rows for the block at place `first`, and return how many pairs they hold."""
+    """Write the rows for the block at place `first`, and return how many pairs they hold.
+
+    Blocks must come in order, and each variation only once in each.
+    """
     lead, total = members[0], 0
-    for row in range(first + 1, orders.length):
+    for row in range(first, orders.length):
         bits = min(max(orders.below[lead * orders.length + row] - first, 0), BLOCK)
         total += bits
         for word in range(_WORDS):
             left = min(max(bits - 64 * word, 0), 64)
             rows.words[row * _WORDS + word] = -1 if left == 64 else (1 << left) - 1
     for position in range(1, size):
+        own = members[position] * orders.length
+        for place in range(own + orders.valued[members[position]], own + orders.length):
+            row = orders.places[lead * orders.length + orders.vertices[place]]
+            for word in range(_WORDS):
+                rows.words[row * _WORDS + word] = 0
         total = _sweep(orders, rows, lead, first, members[position], boolean(True))
     return total
 

@@ -87,7 +87,7 @@ class CovariationSpace(SetSpace):
     def primitive(self, code: Array, primitive: Primitive) -> Value:
         if primitive.name == "supporting_edges":
             return Fraction(pairs.supporting_edges(self.orders, self.ends, code))
-        return Fraction(int(self._below(np.append(code, primitive.argument)).sum()))
+        return Fraction(int(self._below(np.union1d(code, primitive.argument)).sum()))
 
     def listing(self, code: Array, name: str) -> list[Any]:
         if name == "representatives":

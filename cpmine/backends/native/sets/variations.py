@@ -166,6 +166,12 @@ def _gauge(
                 value = pairs.count_edges(
                     data.orders, data.ends, state.members, state.control[0].size
                 )
+            elif (
+                primitive.variation < len(state.elements)
+                and state.elements[primitive.variation].side != OUT
+            ):
+                _count(data, state, level, spare, spare, int64(0))
+                value = level.support
             else:
                 state.candidates[spare].element = primitive.variation
                 _count(data, state, level, spare, spare + 1, int64(0))

@@ -141,8 +141,10 @@ class SetWorker(Worker[Children]):
         return with_arguments(kernel, self._data, self._state, self.program, self.output, *others)
 
     def _pools(self, candidates: int) -> dict[str, Array]:
-        words = self._room.words + 2 * len(self._setting.every_row)
-        return state.new_pools(self._room.candidates + candidates, words)
+        width, elements = len(self._setting.every_row), len(self._setting.elements)
+        # No level lists an element twice. Small pools matter where there is a search a snapshot.
+        room = min(self._room.candidates, (elements + 4) ** 2)
+        return state.new_pools(room + candidates, self._room.words * (width > 0) + 2 * width)
 
     def _progress(self, depth: int) -> tuple[int, int]:
         """The children that a level has left, numbered within it."""
