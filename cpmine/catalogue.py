@@ -20,13 +20,15 @@ _OTHER_STEPS = {
 def describe(language: Language) -> str:
     measures: dict[str, str] = {}
     constraints: dict[str, str] = {}
+    sets = {name: info.doc for name, info in language.sets.items()}
     for definition in built_in_definitions(language.name).values():
         section = constraints if _is_constraint(definition, language) else measures
+        section = sets if definition.body.text in language.sets else section
         section[definition.signature] = definition.doc
     for name, info in language.primitives.items():
         (constraints if info.is_condition else measures)[info.signature(name)] = info.doc
     sections = {
-        "Sets": {name: info.doc for name, info in language.sets.items()},
+        "Sets": sets,
         "Measures": measures,
         "Constraints": constraints,
         "Steps of keep": {
@@ -40,12 +42,20 @@ def describe(language: Language) -> str:
         lines += [] if not entries else ["", f"{title}:", *_aligned(entries)]
     lines += ["", f"Aggregates: {', '.join(AGGREGATES)}"]
     lines += [f"Functions: {', '.join([*FUNCTIONS, 'min', 'max', *language.literals])}"]
-    return "\n".join([*lines, f"Formats: {', '.join(language.formats)}"])
+    for title, names in (("Formats", language.formats), ("Keys beside find", language.keys)):
+        lines += [f"{title}: {', '.join(names)}"] * bool(names)
+    return "\n".join(lines)
 
 
 def _is_constraint(definition: Definition, language: Language) -> bool:
-    return isinstance(definition.body.tree, ast.Compare | ast.BoolOp) or (
-        not definition.parameters and is_condition(Resolver(language, {}, {}).meaning(definition))
+    is_test = isinstance(definition.body.tree, ast.Compare | ast.BoolOp)
+    return (
+        is_test
+        or definition.body.text.startswith("any(")
+        or (
+            not definition.parameters
+            and is_condition(Resolver(language, {}, {}).meaning(definition))
+        )
     )
 
 

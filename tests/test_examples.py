@@ -16,7 +16,7 @@ def test_specs_find_patterns(spec):
     result = cpmine.mine(spec)
     frame = result.to_pandas()
     assert result.complete
-    assert len(frame) == frame["pattern"].nunique() == len(result) > 0
+    assert len(frame) == len(set(result)) == len(result) > 0
     assert list(frame.columns) == result.columns
 
 

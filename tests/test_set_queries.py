@@ -2,6 +2,7 @@
 
 import math
 import random
+import shutil
 from collections import Counter
 from itertools import combinations
 
@@ -160,6 +161,12 @@ def test_a_saved_inner_result_is_reused_until_it_is_stale(tmp_path):
     with pytest.raises(cpmine.CpmineError, match="not a result that this cpmine saved"):
         run()
     assert (tmp_path / "inner.npz").read_text() == "precious"
+
+
+def test_an_inner_result_of_format_version_1_is_reused(tmp_path):
+    shutil.copytree(ROOT / "tests" / "stored", tmp_path, dirs_exist_ok=True)
+    result = cpmine.mine(tmp_path / "query.yaml")
+    assert (len(result), "reused" in result.summary.data) == (4, True)
 
 
 def test_a_query_that_reads_itself_is_refused(tmp_path):

@@ -22,7 +22,7 @@ _HEADERLESS = (".txt", ".edges", ".edgelist")
 
 def read_network_tables(spec: DataSpec, data: Any, may_be_table: bool) -> tuple[Table, Table]:
     """The edges, and the vertices with their names first. A plain table has vertices alone."""
-    if isinstance(data, Mapping) and hasattr(data.get("edges"), "columns"):
+    if _is_frames(data):
         nodes = data.get("nodes")
         vertices = Table("", 0) if nodes is None else frame_table(nodes, _unnamed(spec.file))[0]
         edges, vertices = _renamed(
@@ -137,6 +137,18 @@ def _read_pairs(path: Path) -> Table:
         for at, name in enumerate(("source", "target", "weight"))
     }
     return Table(str(path), len(rows), columns)
+
+
+def times_of_graphs(data: Any) -> list[Column]:
+    """The keys of some graphs, among which an empty one has no row to show its time."""
+    if not isinstance(data, Mapping | list | tuple) or _is_frames(data):
+        return []
+    times = list(data if isinstance(data, Mapping) else range(len(data)))
+    return [object_column(times, lambda row: Place(f"data[{times[row]!r}]"))]
+
+
+def _is_frames(data: Any) -> bool:
+    return isinstance(data, Mapping) and hasattr(data.get("edges"), "columns")
 
 
 def _from_networkx(data: Any) -> tuple[Table, Table]:

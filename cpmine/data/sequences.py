@@ -36,7 +36,9 @@ class Steps:
     def of(owners: Integers, times: Integers, items: Integers) -> "Steps":
         gaps, changes = np.diff(times), np.diff(owners)
         # Files are mostly in order already, and sorting would take most of the time to read them.
-        if ((changes < 0) | (changes == 0) & ((gaps < 0) | (gaps == 0) & (np.diff(items) < 0))).any():
+        if (
+            (changes < 0) | (changes == 0) & ((gaps < 0) | (gaps == 0) & (np.diff(items) < 0))
+        ).any():
             order = np.lexsort((items, times, owners))
             owners, times, items = owners[order], times[order], items[order]
         opens = (np.diff(owners, prepend=-1) != 0) | (np.diff(times, prepend=-1) != 0)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cpmine.data.coded import Integers, distinct
 from cpmine.data.csv_files import read_table
-from cpmine.data.network_sources import read_network_tables
+from cpmine.data.network_sources import read_network_tables, times_of_graphs
 from cpmine.data.networks import Network, assemble_network, left_out
 from cpmine.data.numbers import MISSING, read_numbers
 from cpmine.data.rows import attributes_in, noting_dropped, rows_meeting
@@ -19,7 +19,7 @@ from cpmine.data.table import Column, Table
 from cpmine.data.times import read_times, time_table
 from cpmine.errors import DataError, Place, QueryError, quoted
 from cpmine.patterns.ragged import Ragged
-from cpmine.query.model import Clause, Query
+from cpmine.query.model import Clause, Query, TimeSpec
 from cpmine.query.values import Value
 
 MOST_CELLS = 100_000_000
@@ -128,7 +128,7 @@ def load_timeline(query: Query, data: Any, is_timed: bool = True) -> Timeline:
         np.ones((1, len(names)), bool),
     )
     if is_timed:
-        timeline = _over_time(timeline, timed, number, query)
+        timeline = _over_time(timeline, timed, times_of_graphs(data), query.data.times)
     return _filtered(timeline, spec.where, is_timed) if spec.where else timeline
 
 
@@ -158,14 +158,18 @@ def _at_one_time(side: Table, where: Sequence[Clause]) -> Table:
 
 
 def _over_time(
-    still: Timeline, timed: list[Table], number: dict[str, int], query: Query
+    still: Timeline, timed: list[Table], more_times: list[Column], spec: TimeSpec
 ) -> Timeline:
     """If only the vertices have times, the edges are there at each of them."""
-    edges, count, spec = still.edges, len(still.ids), query.data.times
+    edges, count = still.edges, len(still.ids)
     if timed[1:]:
         raise DataError(f"{timed[0].source} has times already.", Place(timed[1].source, 1))
     has_times = not timed or edges.find("time") is not None
-    columns = [*(side["time"] for side in timed), *([edges.require("time")] if has_times else [])]
+    columns = [
+        *(side["time"] for side in timed),
+        *more_times,
+        *([edges.require("time")] if has_times else []),
+    ]
     read = read_times(columns, spec)
     length = len(read.moments)
     if not length:
@@ -181,7 +185,7 @@ def _over_time(
     series, rows_at = still.series, np.full((length, count), MISSING)
     present = np.ones((length, count), bool)
     if timed:
-        series = _index_series(_key_first(timed[0]), read.codes[0], number, rows_at)
+        series = _index_series(_key_first(timed[0]), read.codes[0], still.vertices, rows_at)
         present = rows_at != MISSING
         if has_times:
             present[places[2], places[:2]] = True
@@ -194,10 +198,10 @@ def _over_time(
     return Timeline(still.ids, still.vertices, shown, edges, places, series, rows_at, present)
 
 
-def _index_series(side: Table, times: Integers, number: dict[str, int], rows_at: Integers) -> Table:
+def _index_series(side: Table, times: Integers, names: Table, rows_at: Integers) -> Table:
     """Fill `rows_at`, and return the attributes."""
     (key_name, key), *columns = side.columns.items()
-    texts = key.texts()
+    texts, number = key.texts(), {name: row for row, name in enumerate(names["name"].texts())}
     vertices = np.array([number.get(text, MISSING) for text in texts], int)
     rows = np.flatnonzero(vertices != MISSING)
     if side.length and not len(rows):
@@ -245,6 +249,7 @@ def _summed(edges: Table, places: Integers, count: int) -> tuple[Table, Integers
 def _filtered(whole: Timeline, where: Sequence[Clause], is_timed: bool) -> Timeline:
     """A test drops times, edges, vertices or rows of series: the first that has all it reads."""
     times = time_table(whole.times) if is_timed else Table("", 1)
+    times = replace(times, columns={k: c for k, c in times.columns.items() if k != "name"})
     tables = times, whole.edges, whole.vertices, whole.series
     tests: list[list[Clause]] = [[] for _ in tables]
     for clause in where:

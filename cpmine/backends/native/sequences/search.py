@@ -43,6 +43,7 @@ def _rules(plan: Plan, space: SequenceSpace) -> Array:
     rules["most_items"], rules["most_steps"] = sizes[space.item_set][1], sizes["steps"][1]
     rules["max_gap"], rules["max_span"] = space.max_gap, space.max_span
     rules["has_limits"], rules["has_wide_steps"] = space.limits_matches, space.widest_step > 1
+    rules["projects"] = not (space.limits_matches or space.widest_step > 1 or space.lead)
     # Under a cap, a pattern is closed merely because it may not grow.
     rules["skips_redundant"] = plan.extremal is not None and not plan.limits.capped
     bounded = any(each.kind.name != "unclassified" for each in plan.checked)

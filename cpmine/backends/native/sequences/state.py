@@ -24,6 +24,7 @@ RULES = record(
     keep="i8",
     has_limits="?",  # on gap or span
     has_wide_steps="?",
+    projects="?",  # only first matches matter, so each level can copy what is frequent after them
     skips_redundant="?",
     prunes="?",
     reports_covers="?",
@@ -32,8 +33,9 @@ RULES = record(
     causes_with_effect="i8",
     causes_without_effect="i8",
 )
-ROW = record(entry="i4", sequence="i4")
-MATCH = record(entry="i4", sequence="i4", child="i4", parent="i4")
+# The last two are for a search that projects.
+ROW = record(entry="i4", sequence="i4", end="i4", end_of_copy="i4")
+MATCH = record(entry="i4", child="i4", parent="i4")
 # `key` is the entry that a child adds to the code.
 CHILD = record(key="i8", support="i8", first_row="i8", end_row="i8")
 LEVEL = record(
@@ -46,6 +48,7 @@ LEVEL = record(
     end_child="i8",
     used_children="i8",
     used_rows="i8",
+    used_items="i8",
 )
 # For each key. It was last seen in the sequence with the `stamp`.
 COUNTER = record(stamp="i8", support="i4", child="i4")
@@ -73,6 +76,8 @@ class State(NamedTuple):
     levels: Array
     code: Array
     children: Array
+    items: Array
+    """Those of the index, and then the levels' copies."""
     rows: Array
     row_times: Array
     """When the match of each row starts, if the rules have limits."""

@@ -25,7 +25,7 @@ class Continuations:
 class Room:
     """Array lengths to start with. Memory is used only as far as it is touched."""
 
-    rows: int = 1 << 23
+    rows: int = 1 << 22
     children: int = 1 << 18
     patterns: int = 1 << 14
 
@@ -48,7 +48,7 @@ class SequenceWorker(Worker[Continuations]):
             matches=np.empty(2 * len(index.items) + 1, state.MATCH),
             counters=counters,
             seen_keys=np.empty(len(counters) + 1, np.int32),
-            deadlines=index.sequence_starts[1:].copy(),
+            deadlines=np.full(count, np.iinfo(np.int32).max, np.int32),
             marks=np.zeros(max(items, count), np.int64),
             **self._pools(rules),
         )
@@ -57,7 +57,7 @@ class SequenceWorker(Worker[Continuations]):
     def start(self, task: Continuations) -> None:
         self._task, count, levels = task, len(self._state.deadlines), self._state.levels
         levels[0] = 0
-        levels[["end_row", "used_rows"]][0] = count, count
+        levels[["end_row", "used_rows", "used_items"]][0] = count, count, len(self._index.items)
         self.control[["depth", "status", "has_arrived"]] = 0, RUNNING, False
 
     def run_kernel(self) -> bool:
@@ -107,7 +107,12 @@ class SequenceWorker(Worker[Continuations]):
             blanks,
             np.arange(len(blanks)),
         )
+        rows["end"][: len(blanks)], items = self._index.sequence_starts[1:], self._index.items
+        if rules["projects"][0]:
+            items = np.empty(len(rows) + 2 * len(items), np.int32)
+            items[: len(self._index.items)] = self._index.items
         return {
+            "items": items,
             "rows": rows,
             "row_times": np.empty(len(rows) * rules["has_limits"][0], np.int64),
             "children": np.empty(self._room.children, state.CHILD),

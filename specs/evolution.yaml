@@ -1,0 +1,3 @@
+# How the weekly groups emerge, grow, stay, shrink and vanish.
+data: {query: weekly_groups.yaml}
+find: evolution

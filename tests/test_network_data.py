@@ -1,0 +1,182 @@
+"""Times, windows, attributes and topology: clean, as people save them, and broken."""
+
+import random
+from unittest import mock
+
+import igraph
+import networkx as nx
+import pandas as pd
+import pytest
+
+import cpmine
+from tests.helpers import write
+
+EDGES = "source,target,time\na,b,1\nb,c,1\na,b,2\na,c,10\n"
+NODES = "id,time,x,team\na,1,1,p\nb,1,1,p\nc,1,5,q\na,2,2,p\nb,2,3,p\nc,2,,q\na,10,0,p\nb,10,4,p\n"
+
+
+def folder(tmp_path, edges=EDGES, nodes=NODES):
+    write(tmp_path, "edges.csv", edges)
+    write(tmp_path, "nodes.csv", nodes)
+    return tmp_path
+
+
+def trends(data, objects=None):
+    query = {"data": data, "find": "trend_subgraph", "keep": "maximal"}
+    return cpmine.mine(query, objects)
+
+
+def texts(result):
+    return sorted(each.text for each in result)
+
+
+def edges_by_time(data, objects=None):
+    query = {"data": data, "find": "vertex_set", "per": "time", "where": "size == 2 and connected"}
+    result = cpmine.mine(query | {"show": "sum(e.weight for e in edges)"}, objects)
+    return [(each.text, *each.values.values()) for each in result]
+
+
+def computed(graph, *topology):
+    name = topology[0] if isinstance(topology[0], str) else next(iter(topology[0]))
+    query = {"data": {"topology": list(topology)}, "find": "vertex_set", "where": "size == 1"}
+    shown = {"show": ["vertices", f"sum(v.{name} for v in vertices)"]}
+    pairs = (each.values.values() for each in cpmine.mine(query | shown, graph))
+    return {vertices[0]: value for vertices, value in pairs}
+
+
+def test_every_source_gives_the_same_trends(tmp_path):
+    expected = ["{a, b} x {1} x {x+}", "{a} x {2} x {x-}", "{b} x {1, 2} x {x+}"]
+    assert texts(result := trends(folder(tmp_path))) == expected
+    assert "missing values: 2 (2 of x)" in result.summary.data
+    assert "not mined: team" in result.summary.data
+    frames = {name: pd.read_csv(tmp_path / f"{name}.csv") for name in ("edges", "nodes")}
+    assert texts(trends(None, frames)) == expected
+    beside = {"path": tmp_path / "edges.csv", "tables": {"vertices": tmp_path / "nodes.csv"}}
+    assert texts(trends(beside)) == expected
+    saved = [
+        "\ufeff" + text.replace("time", "Week").replace(",", " ;").replace("\n", "\r\n\r\n")
+        for text in (EDGES, NODES)
+    ]
+    data = {"path": folder(tmp_path, *saved), "delimiter": ";", "columns": {"time": "week"}}
+    assert texts(trends(data)) == expected
+
+
+def test_an_empty_graph_is_still_a_snapshot():
+    graphs = [nx.empty_graph("a"), nx.Graph(), nx.empty_graph("a"), nx.empty_graph("a")]
+    for graph, value in zip(graphs, (1, 0, 2, 1), strict=True):
+        nx.set_node_attributes(graph, value, "x")
+    assert texts(trends(None, graphs)) == ["{a} x {2} x {x-}"]
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ("time != 2", ["{a} x {1} x {x-}", "{b} x {1} x {x+}"]),
+        ("x >= 2", ["{b} x {2} x {x+}"]),
+        ('name != "b"', ["{a} x {1} x {x+}", "{a} x {2} x {x-}"]),
+    ],
+)
+def test_where_drops_snapshots_or_vertices(tmp_path, where, expected):
+    assert texts(trends({"path": folder(tmp_path), "where": where})) == expected
+
+
+def test_windows_sum_contacts_and_keep_empty_snapshots(tmp_path):
+    rows = ["a,b,2024-01-03 09:10", "b,a,2024-01-03T09:50:00", "a,c,2024-01-03 12:00"]
+    path = write(tmp_path, "c.csv", "\n".join(["source,target,time", *rows]))
+    hourly = [("{a, b}", "2024-01-03T09:00:00", 2), ("{a, c}", "2024-01-03T12:00:00", 1)]
+    assert edges_by_time({"path": path, "window": "1h"}) == hourly
+    assert edges_by_time({"window": "60m"}, pd.read_csv(path)) == hourly
+    assert edges_by_time({"path": path, "window": "1h", "where": "weight >= 2"}) == hourly[:1]
+    assert {time for _, time, _ in edges_by_time({"path": path, "window": "1w"})} == {"2024-01-01"}
+    shifted = {"path": path, "window": {"size": "1h", "origin": "2024-01-01 00:30"}}
+    assert [weight for *_, weight in edges_by_time(shifted)] == [1, 1, 1]
+    degrees = trends({"path": path, "window": "1h", "topology": "degree"})
+    assert "4 snapshots" in degrees.summary.data
+    assert "{a, c} x {2024-01-03T11:00:00} x {degree+}" in texts(degrees)
+
+
+def test_weights_are_summed_exactly_and_dates_follow_their_format(tmp_path):
+    text = "source,target,time,weight\na,b,02/03/2024,0.1\na,b,02/03/2024,0.2\na,b,01/04/2024,1\n"
+    data = {"path": write(tmp_path, "c.csv", text), "time_format": "%d/%m/%Y", "window": "1d"}
+    assert edges_by_time(data | {"where": "weight == 0.3"}) == [("{a, b}", "2024-03-02", 0.3)]
+
+
+@pytest.mark.parametrize(
+    ("edges", "nodes", "keys", "message"),
+    [
+        (EDGES, NODES + "a,2.0,7,p\n", {}, r'nodes.csv:10: "a" already has a row .*nodes.csv:5'),
+        (EDGES, NODES.replace("b,2,3", "b,2,3kg"), {}, 'nodes.csv:6: x: "3kg" is not a number'),
+        (EDGES, NODES, {"attributes": "team"}, 'nodes.csv:2: team: "p" is not a number'),
+        (EDGES, NODES, {"attributes": "y"}, 'unknown attribute "y"'),
+        (EDGES + "a,b,03/04/2024\n", NODES, {}, "edges.csv:6: the time .* is ambiguous"),
+        (EDGES + "a,b,2024-04-03\n", NODES, {}, "edges.csv:6: this time is a date"),
+        (EDGES + "a,b,\n", NODES, {}, "edges.csv:6: this row has no time"),
+        (EDGES, NODES, {"time_format": "%d/%m"}, "nodes.csv:2: .* does not fit"),
+        (EDGES, NODES, {"window": 0.000001}, "limit is 1,000,000"),
+        (EDGES, NODES, {"window": "3 months"}, "the units of time are"),
+        (EDGES, "id,x\na,1\n", {}, "no attribute to mine"),
+        (EDGES, "id,x\na,1\n", {"attributes": "x"}, "x has no times"),
+        ("source,target\na,b\n", "id,x\na,1\n", {}, 'unknown column "time"'),
+        (EDGES, NODES.replace("x", "degree"), {"topology": "degree"}, "both a column and"),
+    ],
+)
+def test_bad_input_names_its_place(tmp_path, edges, nodes, keys, message):
+    with pytest.raises(cpmine.CpmineError, match=message):
+        trends({"path": folder(tmp_path, edges, nodes), **keys})
+
+
+def test_numbers_that_share_a_float_still_differ(tmp_path):
+    text = "a,b\n9007199254740992,1\n9007199254740993,2\n9007199254740993.0,3\n"
+    query = {"data": write(tmp_path, "t.csv", text), "find": "covariation", "where": "size == 2"}
+    assert {each.text: each.support for each in cpmine.mine(query)} == {
+        "{a+, b+}": 2,
+        "{a+, b-}": 0,
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [
+        ("degree", lambda graph: dict(graph.degree)),
+        ("clustering", nx.clustering),
+        ("coreness", nx.core_number),
+        ("betweenness", lambda graph: nx.betweenness_centrality(graph, normalized=False)),
+        ("closeness", nx.closeness_centrality),
+        ("pagerank", lambda graph: nx.pagerank(graph, tol=1e-13, max_iter=1000)),
+    ],
+)
+def test_topology_agrees_with_networkx(name, reference):
+    graph = nx.disjoint_union_all([nx.karate_club_graph(), nx.path_graph(3), nx.empty_graph(1)])
+    graph = nx.Graph(nx.to_dict_of_lists(graph))
+    assert computed(graph, name) == pytest.approx(reference(graph))
+
+
+def test_vertices_that_are_alike_stay_tied():
+    graph = nx.disjoint_union_all([nx.star_graph(5), nx.path_graph(2), nx.star_graph(5)])
+    assert sorted(set(computed(graph, "eigenvector").values())) == [0, pytest.approx(5**-0.5), 1]
+    assert len(set(computed(nx.cycle_graph(11), "pagerank").values())) == 1
+
+
+def test_communities_and_quasi_cliques():
+    graph = nx.barbell_graph(5, 0)
+    assert set(computed(graph, "community_size").values()) == {5}
+    assert set(computed(graph, "largest_quasi_clique").values()) == {5}
+    counts = computed(graph, {"quasi_cliques": {"gamma": 1, "min_size": 2}})
+    assert counts == dict.fromkeys(graph, 1) | {4: 2, 5: 2}
+
+
+def test_slow_attributes_are_computed_once(tmp_path, capsys):
+    from cpmine.data import topology
+
+    graph = nx.gnm_random_graph(80, 200, random.Random(1))
+    slow = {"_SLOW": 1, "_STEPS_PER_UPDATE": 1, "cache_folder": lambda name: tmp_path}
+    with mock.patch.multiple(topology, **slow):
+        first = computed(graph, "betweenness")
+        assert "Computing the betweenness" in capsys.readouterr().err
+        with mock.patch.object(igraph.Graph, "betweenness", side_effect=AssertionError):
+            assert computed(graph, "betweenness") == first
+        graph.remove_edge(*next(iter(graph.edges)))
+        assert computed(graph, "betweenness") != first
+    assert computed(graph, "betweenness") == pytest.approx(
+        nx.betweenness_centrality(graph, normalized=False)
+    )
