@@ -107,6 +107,7 @@ def test_weights_are_summed_exactly_and_dates_follow_their_format(tmp_path):
         (EDGES, NODES + "a,2.0,7,p\n", {}, r'nodes.csv:10: "a" already has a row .*nodes.csv:5'),
         (EDGES, NODES.replace("b,2,3", "b,2,3kg"), {}, 'nodes.csv:6: x: "3kg" is not a number'),
         (EDGES, NODES, {"attributes": "team"}, 'nodes.csv:2: team: "p" is not a number'),
+        (EDGES, "id,time,x\na,1,3 kg\na,2,4 kg\n", {}, 'nodes.csv:2: x: "3 kg" is not a number'),
         (EDGES, NODES, {"attributes": "y"}, 'unknown attribute "y"'),
         (EDGES + "a,b,03/04/2024\n", NODES, {}, "edges.csv:6: the time .* is ambiguous"),
         (EDGES + "a,b,2024-04-03\n", NODES, {}, "edges.csv:6: this time is a date"),

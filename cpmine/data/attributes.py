@@ -128,9 +128,7 @@ def _finished(
     numbers: dict[str, Numbers], spec: AttributeSpec, notes: list[str], source: str
 ) -> Attributes:
     if not numbers:
-        cause = (
-            "it has no attribute to mine. Give the vertices columns of numbers, or add `topology`."
-        )
+        cause = "it has no attribute to mine. Add columns of numbers, or `topology`."
         raise DataError(" ".join((cause, *(f"It has {note}." for note in notes))), Place(source))
     counts = {name: int(np.isnan(each.floats)[each.codes].sum()) for name, each in numbers.items()}
     if missing := [f"{count:,} of {name}" for name, count in counts.items() if count]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from cpmine.data.csv_files import TextColumn, read_table
 from cpmine.data.formats import format_of, in_folder
-from cpmine.data.table import Column, Table, frame_table, object_column
+from cpmine.data.table import Column, Table, delimiter_hint, frame_table, object_column
 from cpmine.errors import DataError, Place, quoted, read_text
 from cpmine.query.model import DataSpec, FileSpec
 from cpmine.query.values import name_of, parse_number
@@ -51,6 +51,8 @@ def read_network_tables(spec: DataSpec, data: Any, may_be_table: bool) -> tuple[
     if spec.attributes.topology:
         cause = "`topology` needs edges, in the columns source and target. `columns` can name them."
         raise DataError(cause, Place(table.source))
+    if len(table.columns) == 1 and (hint := delimiter_hint(table.columns)):
+        raise DataError(f"it has one column.{hint}", Place(table.source, 1))
     key = table.find("id") or "id"
     keys = table.columns.get(key) or object_column(index, lambda row: Place(table.source))
     ends = dict.fromkeys(("source", "target"), keys.take([]))

@@ -1,5 +1,6 @@
 """A column of numbers that is compared exactly, at about the speed of floats."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ from cpmine.errors import DataError
 from cpmine.query.values import UnusableValueError, as_number, from_python, is_numeral
 
 MISSING = -1
+# Such as 1,200 or $5 or 3 kg. To pass over a column of these would lose an attribute.
+_QUANTITY = re.compile(r"\W{0,2}\d[\d.,' ]*\D{0,8}")
 
 
 class Numbers(NamedTuple):
@@ -54,7 +57,8 @@ def read_numbers(column: Column, name: str, is_wanted: bool) -> Numbers | None:
         cells = column.values
     codes, values = encode(cells)
     texts = [value for value in values if isinstance(value, str) and not is_numeral(value)]
-    if not is_wanted and len(texts) + (None in values) == len(values):
+    is_text = not texts or not all(map(_QUANTITY.fullmatch, texts))
+    if not is_wanted and is_text and len(texts) + (None in values) == len(values):
         return None
     for text in texts[:1]:
         try:

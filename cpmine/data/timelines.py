@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cpmine.data.coded import Integers, distinct
 from cpmine.data.csv_files import read_table
+from cpmine.data.names import lookalikes
 from cpmine.data.network_sources import read_network_tables, times_of_graphs
 from cpmine.data.networks import Network, assemble_network, left_out
 from cpmine.data.numbers import MISSING, read_numbers
@@ -64,7 +65,9 @@ class Timeline:
         count, loops = self.simple_edges.shape[1], int((self.places[0] == self.places[1]).sum())
         whole = f"{len(self.times):,} snapshots of {len(self.ids):,} vertices, {count:,} edges"
         dropped = left_out(loops, self.edges.length - loops - count)
-        return "; ".join((whole, *self.edges.notes, *dropped, *self.vertices.notes, *notes))
+        alike = lookalikes(self.vertices["name"].texts())
+        own = (note for table in (self.edges, self.vertices, self.series) for note in table.notes)
+        return "; ".join((whole, *own, *dropped, *alike, *notes))
 
     def vertices_at(self, time: int) -> Integers:
         return np.flatnonzero(self.present[time])
@@ -113,8 +116,6 @@ def load_timeline(query: Query, data: Any, is_timed: bool = True) -> Timeline:
     for side in (side for side in sides if not (is_timed and side.find("time"))):
         if len(side.columns) > (side is listed):
             vertices = vertices.joined("name", _key_first(_at_one_time(side, spec.where)))
-        elif len(set(texts := _key_of(side).texts())) < len(texts) and not edges.length:
-            raise DataError("its ids repeat.", Place(side.source))
     number = {name: vertex for vertex, name in enumerate(names)}
     ends = [list(map(number.get, key.texts())) for key in keys[:2]]
     timeline = Timeline(
@@ -137,8 +138,9 @@ def _key_of(side: Table) -> Column:
 
 
 def _key_first(side: Table) -> Table:
-    """The key is the first column but the time."""
-    key, *others = sorted(side.columns, key=lambda name: name.casefold() == "time")
+    """The key is the first column but the time. Beside a time it is `id`, if there is one."""
+    ranks = {"id": 0, "time": 2} if side.find("time") else {}
+    key, *others = sorted(side.columns, key=lambda name: ranks.get(name.casefold(), 1))
     renamed = {f"{name}_" if name.casefold() in RESERVED else name: side[name] for name in others}
     return replace(side, columns={key: side[key], **renamed})
 
@@ -214,7 +216,10 @@ def _index_series(side: Table, times: Integers, names: Table, rows_at: Integers)
         cause = f"{quoted(texts[row])} already has a row for this snapshot, at {key.locate(first)}."
         raise DataError(cause, key.locate(row))
     rows_at.flat[cells] = rows
-    return replace(side, columns={k: c for k, c in columns if k.casefold() != "time"})
+    strays = [text for text in texts if text not in number]
+    note = f"rows of {side.source} for no vertex: {len(strays):,}, such as "
+    notes = tuple(note + quoted(stray) for stray in strays[:1])
+    return replace(side, columns={k: c for k, c in columns if k.casefold() != "time"}, notes=notes)
 
 
 def _summed(edges: Table, places: Integers, count: int) -> tuple[Table, Integers]:

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cpmine.data.coded import distinct
+from cpmine.data.names import lookalikes
 from cpmine.data.sequences import UNLIMITED, Sequences, Steps
 from cpmine.data.table import Table
 from cpmine.jit import Array, implements
 from cpmine.languages import dominance
-from cpmine.languages.names import lookalikes, write_name
+from cpmine.languages.names import write_name
 from cpmine.languages.space import Domain, PlainSpace, fixed_domain, picked
 from cpmine.languages.vocabulary import Language
 from cpmine.patterns.batch import Batch

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cpmine.data.names import lookalikes
 from cpmine.jit import Array, implements
 from cpmine.languages import dominance
-from cpmine.languages.names import lookalikes, write_name
+from cpmine.languages.names import write_name
 from cpmine.languages.space import MEMBER_BITS, Domain, PlainSpace
 from cpmine.languages.vocabulary import Language
 from cpmine.patterns.batch import Batch
