@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from cpmine.data.graphs import GraphDatabase
+from cpmine.data.names import lookalikes
 from cpmine.data.table import Table
 from cpmine.errors import CpmineError
 from cpmine.jit import Array
-from cpmine.languages.names import lookalikes
 from cpmine.languages.space import Domain, short_text
 from cpmine.languages.subgraph import SUBGRAPH
 from cpmine.languages.subgraph.space import SubgraphSpace
