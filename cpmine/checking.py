@@ -1,6 +1,6 @@
 """Checking a query against its data without running it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from cpmine.options import Options
@@ -24,6 +24,12 @@ class Checked:
 
 def check_query(query: Query, data: Any, options: Options) -> Checked:
     """The timeout is for the proofs alone."""
+    if query.settings.per_time:
+        return _check_snapshots(query, data, options)
+    return _check_once(query, data, options)
+
+
+def _check_once(query: Query, data: Any, options: Options) -> Checked:
     plan = plan_in_full(query, data, options)
     from cpmine.backends.choice import choose_back_end
     from cpmine.claims import judge_claims
@@ -31,3 +37,20 @@ def check_query(query: Query, data: Any, options: Options) -> Checked:
     choose_back_end(plan, options.backend)
     verdicts = judge_claims(plan, options.timeout or PROOF_SECONDS)
     return Checked(plan.space.description, tuple(verdicts))
+
+
+def _check_snapshots(query: Query, data: Any, options: Options) -> Checked:
+    """A claim is proved only if it is in every snapshot."""
+    from cpmine.per_time import Snapshots
+
+    snapshots, verdicts = Snapshots(query, data), dict[str, "Verdict"]()
+    times = [time for time, present in enumerate(snapshots.timeline.present) if present.any()]
+    share = replace(options, timeout=(options.timeout or PROOF_SECONDS) / len(times))
+    for time in times:
+        claims = _check_once(snapshots.query, snapshots.timeline.snapshot(time), share).claims
+        verdicts |= {
+            c.constraint: c for c in claims if verdicts.get(c.constraint, c).proved or c.doubt
+        }
+        if not claims:
+            break
+    return Checked(snapshots.space.description, tuple(verdicts.values()))

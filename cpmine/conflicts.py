@@ -24,7 +24,7 @@ def summarise(execution: Execution) -> Summary:
     summary, prepared = execution.summary(), execution.prepared
     if summary.patterns or summary.stopped_by:
         return summary
-    if prepared.sample:
+    if prepared.plan.query.settings.per_time:
         return summary.remarking("No snapshot has a pattern. Mine one alone to see why.")
     items = prepared.plan.space.domains.get("items")
     if prepared.plan.query.data.query and items and not items.table.length:

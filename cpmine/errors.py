@@ -106,3 +106,7 @@ def read_text(path: Path, error: type[CpmineError] = DataError) -> str:
     with reading(path, error):
         # Some systems write é as two characters; it must still be the same name.
         return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -25,6 +25,11 @@ from cpmine.stopwatch import Stopwatch
 _GRACE_SECONDS = 1.0
 
 
+def _now() -> float:
+    """A clock that stands still while kernels compile."""
+    return time.monotonic() - Stopwatch.kernel_seconds
+
+
 class Execution:
     def __init__(
         self, prepared: Prepared, on_progress: Callable[[int, int], None] | None = None
@@ -35,7 +40,7 @@ class Execution:
             check_prospects(prepared.plan, bool(options.limit or options.timeout))
         self._stopwatch = Stopwatch(prepared.seconds)
         self._search = prepared.back_end.search(options.threads)
-        self._deadline = time.monotonic() + (prepared.options.timeout or math.inf)
+        self._deadline, self._end_of_grace = _now() + (options.timeout or math.inf), math.inf
         self._settler = Settler(prepared.plan)
         self._interrupted = False
         self._counts = [0] * (1 + len(prepared.plan.afterwards))
@@ -115,12 +120,17 @@ class Execution:
 
     def _while_there_is_time(self, stream: Iterable[Batch]) -> Iterator[Batch]:
         """Listing occurrences can take far longer than the search, so it has to stop too."""
-        rows, end = 1 if counted_sets(self._plan.space) else 64, math.inf
+        rows = 1 if counted_sets(self._plan.space) else 64
         for batch in (part for whole in stream for part in whole.in_slices(rows)):
-            if time.monotonic() > end:
+            if self._is_out_of_grace():
                 return
             yield batch
-            end = min(end, time.monotonic() + _GRACE_SECONDS) if self._should_stop() else end
+
+    def _is_out_of_grace(self) -> bool:
+        """What follows the search may go on for a moment after that has been stopped."""
+        if self._should_stop():
+            self._end_of_grace = min(self._end_of_grace, _now() + _GRACE_SECONDS)
+        return _now() > self._end_of_grace
 
     def _note_best(self, step: Best, ranked: Batch) -> Batch:
         values = ranked.measures["value"][:1, list(self._plan.measures).index(step.by)]
@@ -154,7 +164,7 @@ class Execution:
             best = keep_best(stream, step, self._plan, self._settler, on_bar)
             return map(partial(self._note_best, step), best) if pushed else best
         if isinstance(step, Extremal):
-            return keep_extremal(stream, step, self._plan)
+            return keep_extremal(stream, step, self._plan, self._is_out_of_grace)
         return keep_meeting(stream, step, self._plan)
 
     def _counted(self, stream: Iterable[Batch], position: int) -> Iterator[Batch]:
@@ -165,6 +175,6 @@ class Execution:
     def _should_stop(self) -> bool:
         if self._on_progress:
             self._on_progress(self._search.visited, self._counts[0])
-        if self._interrupted or time.monotonic() > self._deadline:
+        if self._interrupted or _now() > self._deadline:
             self.stopped_by = "interrupt" if self._interrupted else "timeout"
         return self.stopped_by is not None

@@ -58,5 +58,5 @@ def sets_over_time(inner: Prepared) -> tuple[SetsOverTime, str | None]:
     sets: list[list[tuple[int, ...]]] = [[] for _ in range(space.finished)]
     for time, *members in (codes[row].tolist() for row in range(len(codes))):
         if time < space.finished:
-            sets[time].append(tuple(space.timeline.vertices_at(time)[members].tolist()))
+            sets[time].append(tuple(space.vertices[time][members].tolist()))
     return SetsOverTime(space.timeline, sets), execution.summary().stopped_by

@@ -1,15 +1,16 @@
-"""`per: time`: a whole run for each snapshot, handed on as one search."""
+"""`per: time`: a run for each snapshot, handed on as one search."""
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from cpmine.backends import BackEnd, PlainSearch
-from cpmine.data.timelines import load_timeline
+from cpmine.data.attributes import attributes_of_snapshots
+from cpmine.data.coded import Integers
+from cpmine.data.timeline_sources import load_timeline
 from cpmine.errors import SolverError
 from cpmine.execution import Execution
 from cpmine.languages.snapshots.space import TimedSpace
@@ -17,25 +18,40 @@ from cpmine.options import Options, Prepared
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Ragged
 from cpmine.planning.plan import Driver
-from cpmine.query.expressions import Listing
-from cpmine.query.model import Clause, Query
+from cpmine.query.expressions import Aggregate, Claim, Constant, Listing
+from cpmine.query.model import Best, Clause, Query, Skyline
 from cpmine.stopwatch import Stopwatch
+
+# Planning a search takes as long as mining about this many edges, so small snapshots share one.
+_MOST_EDGES_TOGETHER, _MOST_VERTICES_TOGETHER = 1000, 20_000
+
+
+class Snapshots:
+    def __init__(self, query: Query, data: Any) -> None:
+        self.timeline = load_timeline(query, data)
+        notes: tuple[str, ...] = ()
+        if "attributes" in query.language.data_keys:
+            attributes, notes = attributes_of_snapshots(self.timeline, query.data.attributes)
+            query = replace(query, data=replace(query.data, attributes=attributes))
+        self.query, self.space = query, TimedSpace(query.language, self.timeline, notes)
+        self.edge_counts = np.bincount(self.timeline.places[2], minlength=len(self.timeline.times))
 
 
 def prepare_per_time(
     query: Query, data: Any, options: Options, prepare: Callable[[Query, Any, Options], Prepared]
 ) -> Prepared:
     stopwatch = Stopwatch()
-    space = TimedSpace(query.language, timeline := load_timeline(query, data))
+    snapshots = Snapshots(query, data)
+    query, space, timeline = snapshots.query, snapshots.space, snapshots.timeline
     stopwatch.lap("read")
     # One pattern past the limit shows that the result is partial.
     own_options = replace(options, limit=options.limit and options.limit + 1)
 
-    def prepare_at(time: int) -> Prepared:
-        return prepare(query, timeline.snapshot(time), own_options)
+    def prepare_at(time: int, count: int) -> Prepared:
+        return prepare(query, timeline.snapshot(time, count), own_options)
 
-    sizes = np.bincount(timeline.places[2], minlength=len(timeline.times))
-    sample = prepare_at(busiest := int((sizes + timeline.present.any(axis=1)).argmax()))
+    busiest = int((snapshots.edge_counts + timeline.present.any(axis=1)).argmax())
+    sample = prepare_at(busiest, 1)
     sample.plan.space.description += f", at time {timeline.times[busiest]}, of {space.description}"
     show = Clause("time", query.data.file.place, Listing("time")), *query.show
     plan = replace(
@@ -49,52 +65,97 @@ def prepare_per_time(
         afterwards=(),
         driver=Driver(),
     )
-    search = _PerTimeSearch(space, prepare_at, len(plan.measures))
+    search = _PerTimeSearch(snapshots, prepare_at, len(plan.measures), _is_local(sample))
     back_end = BackEnd(sample.back_end.name, sample.back_end.reason, lambda jobs: search)
     stopwatch.lap("plan")
     return Prepared(plan, options, back_end, stopwatch.seconds, sample=sample)
 
 
+def _is_local(prepared: Prepared) -> bool:
+    """Whether each solution is connected, and what else is in the graph has no say in it."""
+    plan, query = prepared.plan, prepared.plan.query
+    is_connected = plan.driver.radius is not None or any(
+        p.name == "connected" for p in plan.required
+    )
+    looks_around = (
+        part == Listing("dataset")
+        or (isinstance(part, Aggregate) and part.element.set_name == "dataset")
+        or (
+            isinstance(part, Constant)
+            and isinstance(part.value, Claim)
+            and not part.value.is_theorem
+        )
+        for part in query.parts()
+    )
+    ranks = any(isinstance(step, Best | Skyline) for step in query.keep)
+    is_native = prepared.back_end.name == "native" and not query.data.attributes.topology
+    return is_connected and is_native and not ranks and not any(looks_around)
+
+
 class _PerTimeSearch(PlainSearch):
     def __init__(
-        self, space: TimedSpace, prepare_at: Callable[[int], Prepared], shown: int
+        self,
+        snapshots: Snapshots,
+        prepare_at: Callable[[int, int], Prepared],
+        shown: int,
+        joins: bool,
     ) -> None:
         super().__init__()
-        self._space, self._prepare_at, self._shown = space, prepare_at, shown
+        self._space, self._prepare_at, self._shown = snapshots.space, prepare_at, shown
+        self._present, self._joins = snapshots.timeline.present, joins
+        self._edges_before = np.append(0, np.cumsum(snapshots.edge_counts))
 
     def batches(self, should_stop: Callable[[], bool]) -> Generator[Batch]:
-        for time, present in enumerate(self._space.timeline.present):
-            if present.any() and not should_stop():
-                yield from self._mine(time, should_stop)
-            if should_stop():
-                return
-            self._space.finished = time + 1
+        while (time := self._space.finished) < len(self._present) and not should_stop():
+            count = self._how_many_from(time)
+            if self._present[time : time + count].any():
+                prepared = self._prepare_at(time, count)
+                if count > 1 and not _is_local(prepared):
+                    self._joins = False
+                    continue
+                yield from self._mine(prepared, time, count, should_stop)
+            if not should_stop():
+                self._space.finished += count
 
-    def _mine(self, time: int, should_stop: Callable[[], bool]) -> Iterator[Batch]:
-        def on_progress(before: int, visited: int, found: int) -> None:
+    def _how_many_from(self, time: int) -> int:
+        most = self._edges_before[time] + _MOST_EDGES_TOGETHER
+        count = int(np.searchsorted(self._edges_before, most, side="right")) - 1 - time
+        return max(1, min(count, _MOST_VERTICES_TOGETHER // self._present.shape[1]) * self._joins)
+
+    def _mine(
+        self, prepared: Prepared, first: int, count: int, should_stop: Callable[[], bool]
+    ) -> Iterator[Batch]:
+        def on_progress(visited: int, found: int) -> None:
             self.visited = before + visited
             if should_stop():
                 execution.interrupt()
 
-        prepared, before = self._prepare_at(time), self.visited
-        execution = Execution(prepared, partial(on_progress, before))
+        execution, before = Execution(prepared, on_progress), self.visited
         compares = not all(isinstance(step, Clause) for step in prepared.plan.afterwards)
+        offsets, vertices = np.nonzero(self._present[first : first + count])
         with closing(execution.batches()) as batches:
-            for batch in filter(None, batches):
+            found = batches if count == 1 else [Batch.gather(batches, len(prepared.plan.measures))]
+            for batch in filter(None, found):
                 # What `keep` leaves of an unfinished snapshot may be wrong.
                 if not compares or execution.stopped_by in (None, "limit"):
-                    self._space.spaces[time] = prepared.plan.space
-                    yield self._at(time, batch)
+                    leaders = batch.codes.items[batch.codes.starts[:-1]] * (count > 1)
+                    times = first + offsets[leaders]
+                    for time in np.unique(times).tolist():
+                        self._space.spaces[time], self._space.vertices[time] = (
+                            prepared.plan.space,
+                            vertices,
+                        )
+                    yield self._at(times, batch).take(np.argsort(times, kind="stable"))
         self.visited = before + (summary := execution.summary()).visited
         if summary.stopped_by == "error":
             raise SolverError(summary.remark)
 
-    def _at(self, time: int, batch: Batch) -> Batch:
-        entries = np.insert(batch.codes.items, batch.codes.starts[:-1], time)
+    def _at(self, times: Integers, batch: Batch) -> Batch:
+        entries = np.insert(batch.codes.items, batch.codes.starts[:-1], times)
         return replace(
             batch,
             codes=Ragged.of_lengths(batch.codes.lengths + 1, entries),
             measures=batch.measures[:, : self._shown],
             unsure=np.zeros(len(batch), bool),
-            position=(time, *batch.position),
+            position=(int(times.min()), *batch.position),
         )

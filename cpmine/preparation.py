@@ -60,7 +60,7 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
         inner = prepare(_as_source_of(query, query.data.query), data, inner_options)
         from cpmine.nesting import patterns_as_items, sets_over_time
 
-        if inner.sample:
+        if query.language.search == "events":
             data, stopped_by = sets_over_time(inner)
         else:
             data, stopped_by = patterns_as_items(inner, query.data.save, in_memory=data is not None)
@@ -79,8 +79,6 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
 
 def plan_in_full(query: Query, data: Any, options: Options) -> "Plan":
     """For a proof or a model, which a partial nested query would make wrong."""
-    if query.settings.per_time and (sample := prepare(query, data, options).sample):
-        return sample.plan
     planned = plan_query(query, data, replace(options, timeout=None))
     if planned.stopped_by:
         cause = f"the nested query did not finish. It gave {planned.plan.space.description}"
@@ -90,7 +88,7 @@ def plan_in_full(query: Query, data: Any, options: Options) -> "Plan":
 
 def _as_source_of(outer: Query, query: Query) -> Query:
     place = query.data.file.place
-    if "before" in outer.language.sets:
+    if outer.language.search == "events":
         if query.language.name != "vertex_set" or not query.settings.per_time:
             cause = "`find: evolution` reads a query with `find: vertex_set` and `per: time`."
             raise QueryError(cause, outer.data.file.place)

@@ -10,6 +10,7 @@ import pytest
 
 import cpmine
 from tests.helpers import supports
+from tests.set_cases import initials
 
 
 @pytest.mark.parametrize("least", [1, 900_000])
@@ -46,6 +47,7 @@ def test_emergence_reads_a_column_that_is_not_mined():
     ("keys", "message"),
     [
         ({"where": 'any(v.sign == "+" for v in variations)'}, "mirrors: true"),
+        ({"where": "initials > 1"}, "mirrors: true"),
         ({"show": 'emergence("a")'}, "mirrors: true"),
         ({"show": 'emergence("z")', "mirrors": True}, 'unknown attribute "z"'),
         ({"where": "sum(1 for p in pairs) > 2"}, "only be counted"),
@@ -55,7 +57,9 @@ def test_emergence_reads_a_column_that_is_not_mined():
 )
 def test_mistakes_in_a_query_for_covariations(keys, message):
     with pytest.raises(cpmine.CpmineError, match=message):
-        cpmine.mine({"find": "covariation", **keys}, pd.DataFrame({"a": [1, 2]}))
+        cpmine.mine(
+            {"find": "covariation", **keys}, pd.DataFrame({"a": [1, 2]}), plugins=[initials]
+        )
 
 
 def rising(graph):
@@ -68,6 +72,13 @@ def rising(graph):
 def groups(graph, where, keep="maximal"):
     query = {"find": "trend_subgraph", "where": where, "keep": keep, "show": "vertices"}
     return sorted(sorted(each.vertices) for each in cpmine.mine(query, rising(graph)))
+
+
+def test_a_large_sparse_graph():
+    sizes = [3, 700, 2, 40, 1]
+    graph = nx.disjoint_union_all(map(nx.cycle_graph, sizes))
+    assert sorted(map(len, groups(graph, ["connected", "len(vertices) >= 3"]))) == [3, 40, 700]
+    assert len(groups(graph, ["diameter <= 2", "len(vertices) >= 3"])) == 741
 
 
 def test_maximal_looks_past_one_more_vertex():

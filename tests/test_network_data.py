@@ -104,7 +104,12 @@ def test_weights_are_summed_exactly_and_dates_follow_their_format(tmp_path):
 @pytest.mark.parametrize(
     ("edges", "nodes", "keys", "message"),
     [
-        (EDGES, NODES + "a,2.0,7,p\n", {}, r'nodes.csv:10: "a" already has a row .*nodes.csv:5'),
+        (
+            EDGES,
+            NODES + "a,2.0,7,p\n",
+            {},
+            r'nodes.csv:10: id "a" is in this snapshot .*nodes.csv:5',
+        ),
         (EDGES, NODES.replace("b,2,3", "b,2,3kg"), {}, 'nodes.csv:6: x: "3kg" is not a number'),
         (EDGES, NODES, {"attributes": "team"}, 'nodes.csv:2: team: "p" is not a number'),
         (EDGES, "id,time,x\na,1,3 kg\na,2,4 kg\n", {}, 'nodes.csv:2: x: "3 kg" is not a number'),
@@ -114,6 +119,7 @@ def test_weights_are_summed_exactly_and_dates_follow_their_format(tmp_path):
         (EDGES + "a,b,\n", NODES, {}, "edges.csv:6: this row has no time"),
         (EDGES, NODES, {"time_format": "%d/%m"}, "nodes.csv:2: .* does not fit"),
         (EDGES, NODES, {"window": 0.000001}, "limit is 1,000,000"),
+        ("source,target,time\na,b,20240131\n", "id\na\n", {"window": "1d"}, "look like seconds"),
         (EDGES, NODES, {"window": "3 months"}, "the units of time are"),
         (EDGES, "id,x\na,1\n", {}, "no attribute to mine"),
         (EDGES, "id,x\na,1\n", {"attributes": "x"}, "x has no times"),
@@ -124,6 +130,68 @@ def test_weights_are_summed_exactly_and_dates_follow_their_format(tmp_path):
 def test_bad_input_names_its_place(tmp_path, edges, nodes, keys, message):
     with pytest.raises(cpmine.CpmineError, match=message):
         trends({"path": folder(tmp_path, edges, nodes), **keys})
+
+
+@pytest.mark.parametrize(
+    ("form", "cells"),
+    [
+        (None, ["2024-01-01 09:00:00", "2024-01-01T11:00", "2024-01-02"]),
+        (None, ["2024-01-01 11:00+02:00", "2024-01-01 11:00Z", "2024-01-01 23:00-01:00"]),
+        ("%d/%m/%y %H", ["01/01/24 09", "01/01/24 11", "02/01/24 00"]),
+    ],
+)
+def test_dates_are_compared_as_dates(tmp_path, form, cells):
+    rows = (f"{end},z,{cell},1,{end}\n" for end, cell in zip("abc", cells, strict=True))
+    path = write(tmp_path, "e.csv", "source,target,time,id,item\n" + "".join(rows))
+    data = {"path": path} | ({"time_format": form} if form else {})
+    pairs = {"find": "vertex_set", "where": "size == 2 and connected"}
+    for query in (pairs, pairs | {"per": "time"}, {"find": "sequence", "where": "size == 1"}):
+
+        def kept(where, query=query):
+            return [
+                text[1] for text in texts(cpmine.mine(query | {"data": data | {"where": where}}))
+            ]
+
+        assert kept('"2024-01-01 10:00:00" <= time <= "2024-01-02"') == ["b", "c"]
+        assert kept('time == "2024-01-01T09:00"') == ["a"]
+        with pytest.raises(cpmine.CpmineError, match="no ISO date"):
+            kept('time >= "02/01/2024"')
+
+
+def test_what_pandas_saves_and_holds(tmp_path):
+    expected = texts(trends(folder(tmp_path)))
+    frames = {name: pd.read_csv(tmp_path / f"{name}.csv") for name in ("edges", "nodes")}
+    for name, frame in frames.items():
+        frame.to_csv(tmp_path / f"{name}.csv")
+    assert texts(trends(tmp_path)) == expected
+    assert (
+        texts(trends(None, frames | {"nodes": frames["nodes"].set_index(["id", "time"])}))
+        == expected
+    )
+    frames["nodes"][["x"]].to_csv(tmp_path / "plain.csv")
+    assert texts(cpmine.mine({"data": tmp_path / "plain.csv", "find": "covariation"})) == ["{x+}"]
+
+
+def test_contacts_are_chosen_by_kind_before_they_are_summed(tmp_path):
+    path = write(tmp_path, "c.csv", "source,target,time,kind\na,b,1,call\nb,a,2,sms\na,b,3,call\n")
+    data = {"path": path, "window": 5, "where": ['kind == "call"', "weight >= 2"]}
+    assert edges_by_time(data) == [("{a, b}", 0, 2)]
+    plain = {"path": write(tmp_path, "c.txt", "a b 1\nb a 3\n"), "columns": {"time": "weight"}}
+    assert edges_by_time(plain | {"window": 5}) == [("{a, b}", 0, 2)]
+
+
+def test_one_time_of_a_dynamic_graph_and_a_time_that_is_only_an_attribute(tmp_path):
+    query = {"data": {"path": folder(tmp_path), "where": "time == 1"}, "find": "covariation"}
+    assert [(each.text, each.support) for each in cpmine.mine(query)] == [("{x+}", 2)]
+    pairs = query | {
+        "find": "vertex_set",
+        "where": "connected and max(v.time for v in vertices) > 7",
+    }
+    folder(tmp_path, nodes="id,time\na,5\nb,6\nc,9\n")
+    assert texts(cpmine.mine(pairs)) == ["{a, b, c}", "{b, c}", "{c}"]
+    folder(tmp_path, "source,target\na,b\n", "id\na\n")
+    with pytest.raises(cpmine.QueryError, match='unknown attribute "time"'):
+        cpmine.mine(query | {"find": "vertex_set"})
 
 
 def test_numbers_that_share_a_float_still_differ(tmp_path):

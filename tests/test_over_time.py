@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 import networkx as nx
+import pandas as pd
 import pytest
 
 import cpmine
@@ -62,6 +63,22 @@ def test_events_can_be_tested_and_ranked():
     assert events(where=['event == "growth"', "time >= 2"]) == [("growth", 2)]
     assert events(where="left == 0", keep={"top": 1, "by": "joined"}) == [("emergence", 4)]
     assert events(where="contains(5) and time.index < 3") == [("growth", 2)]
+
+
+def test_a_claim_is_checked_in_every_snapshot():
+    ring = {"is": "size <= 2 or min_degree >= 2", "property": "loose-anti-monotone"}
+    query = {"find": "vertex_set", "per": "time", "define": {"ring": ring}, "where": "ring"}
+    assert cpmine.check(query, [nx.complete_graph(5)] * 2).claims[0].proved
+    with pytest.raises(cpmine.QueryError, match="not loose anti-monotone"):
+        cpmine.check(query, [nx.complete_graph(5), nx.cycle_graph(4)])
+
+
+def test_covariations_of_a_snapshot_with_no_values():
+    nodes = pd.DataFrame({"id": list("abab"), "time": [1, 1, 2, 2], "x": [1, 2, None, None]})
+    data = {"edges": pd.DataFrame({"source": ["a"], "target": ["b"]}), "nodes": nodes}
+    result = cpmine.mine({"find": "covariation", "per": "time"}, data)
+    assert [(each.time, each.support) for each in result] == [(1, 1), (2, 0)]
+    assert "missing values: 2" in result.summary.data
 
 
 def test_a_limit_counts_the_rows_of_all_snapshots():

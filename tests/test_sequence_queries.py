@@ -1,10 +1,14 @@
 """Every source of sequences, and what the random tests of sequences and triggers leave out."""
 
+import random
+from unittest import mock
+
 import networkx as nx
 import pandas as pd
 import pytest
 
 import cpmine
+from cpmine import execution
 from tests.helpers import supports, write
 
 LISTS = [["a", ["c", "b"]], ["a", "c"], []]
@@ -72,6 +76,16 @@ def test_closed_skips_the_parts_of_a_long_shared_sequence(steps):
         sum(len(s) if isinstance(s, list) else 1 for s in steps)
     ]
     assert result.summary.visited < 5000
+
+
+def test_comparing_gives_up_with_the_search():
+    rng = random.Random(0)
+    lists = [rng.choices(range(6), k=60) for _ in range(300)]
+    query = {"find": "sequence", "max_gap": 3, "where": "support >= 2", "keep": "maximal"}
+    with mock.patch.object(execution, "_GRACE_SECONDS", -1):
+        result = cpmine.mine(query, lists, timeout=0.05)
+    assert not result.complete
+    assert len(result) <= 500 < result.summary.visited
 
 
 def test_sequences_can_be_items():

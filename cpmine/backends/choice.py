@@ -81,15 +81,15 @@ def _cpsat_if_linear(plan: Plan) -> BackEnd:
 
 
 def _native(plan: Plan, reason: str) -> BackEnd:
-    if plan.query.language.member_set:
+    if (search := plan.query.language.search) == "sets":
         from cpmine.backends.native.sets.search import SetSearch
 
         return BackEnd("native", reason, partial(SetSearch, plan))
-    if "steps" in plan.space.domains:
+    if search == "sequences":
         from cpmine.backends.native.sequences.search import SequenceSearch
 
         return BackEnd("native", reason, partial(SequenceSearch, plan))
-    if "before" in plan.space.domains:
+    if search == "events":
         from cpmine.backends.native.listed import ListedSearch
 
         return BackEnd("native", reason, lambda jobs: ListedSearch(plan))

@@ -1,7 +1,7 @@
 """The attributes of vertices that a query mines: columns of numbers, and those it computes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -87,6 +87,25 @@ def network_attributes(network: Network, spec: AttributeSpec) -> Attributes:
     return _finished(numbers, spec, notes, network.vertex_table.source)
 
 
+def attributes_of_snapshots(
+    timeline: Timeline, spec: AttributeSpec
+) -> tuple[AttributeSpec, tuple[str, ...]]:
+    """The same columns for every snapshot, whatever it lacks, and what to say of them."""
+    still, timed = own_columns(timeline.vertices), own_columns(timeline.series)
+    numbers, notes = dict[str, Numbers](), list[str]()
+    for table, other in ((timed, Table("", 0)), (still, timed)):
+        listed = spec.names and tuple(
+            each
+            for each in spec.names
+            if (table.find(each.text) or table is still) and not other.find(each.text)
+        )
+        own, own_notes = _read(table, replace(spec, names=listed))
+        numbers |= own
+        notes += own_notes
+    names = tuple(Named(name, Place(timeline.edges.source)) for name in numbers)
+    return replace(spec, names=names), (*notes, *_missing(numbers))
+
+
 def timeline_attributes(timeline: Timeline, spec: AttributeSpec) -> Attributes:
     """Each has a row for each vertex at the first time, then at the second, and so on."""
     for each in spec.names or ():
@@ -130,8 +149,11 @@ def _finished(
     if not numbers:
         cause = "it has no attribute to mine. Add columns of numbers, or `topology`."
         raise DataError(" ".join((cause, *(f"It has {note}." for note in notes))), Place(source))
+    return Attributes(dict(sorted(numbers.items())), spec, (*notes, *_missing(numbers)))
+
+
+def _missing(numbers: Mapping[str, Numbers]) -> list[str]:
     counts = {name: int(np.isnan(each.floats)[each.codes].sum()) for name, each in numbers.items()}
-    if missing := [f"{count:,} of {name}" for name, count in counts.items() if count]:
-        listed = ", ".join(missing[:5]) + ", ..." * (len(missing) > 5)
-        notes = [*notes, f"missing values: {sum(counts.values()):,} ({listed})"]
-    return Attributes(dict(sorted(numbers.items())), spec, tuple(notes))
+    missing = [f"{count:,} of {name}" for name, count in counts.items() if count]
+    listed = ", ".join(missing[:5]) + ", ..." * (len(missing) > 5)
+    return [f"missing values: {sum(counts.values()):,} ({listed})"] * bool(missing)

@@ -1,6 +1,6 @@
 """Columns of repeated values, as integer codes."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ class Coded(NamedTuple):
         return Coded(self.codes[rows], self.names)
 
 
-def encode(values: Sequence[Hashable]) -> Coded:
+def encode(values: Sequence[Any]) -> Coded:
     positions = {value: code for code, value in enumerate(dict.fromkeys(values))}
     return Coded(np.fromiter(map(positions.get, values), np.int32, len(values)), list(positions))
 

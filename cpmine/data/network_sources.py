@@ -20,19 +20,23 @@ _NOT_A_PAIR = (
 _HEADERLESS = (".txt", ".edges", ".edgelist")
 
 
-def read_network_tables(spec: DataSpec, data: Any, may_be_table: bool) -> tuple[Table, Table]:
+def read_network_tables(
+    spec: DataSpec, data: Any, may_be_table: bool, is_timed: bool
+) -> tuple[Table, Table]:
     """The edges, and the vertices with their names first. A plain table has vertices alone."""
     if _is_frames(data):
-        nodes = data.get("nodes")
-        vertices = Table("", 0) if nodes is None else frame_table(nodes, _unnamed(spec.file))[0]
-        edges, vertices = _renamed(
-            frame_table(data["edges"], _unnamed(spec.file))[0], vertices, spec.file
+        edges, vertices = (
+            frame_table(_with_index(data[key]), _unnamed(spec.file), f"data[{key!r}]")[0]
+            if key in data
+            else Table("", 0)
+            for key in ("edges", "nodes")
         )
+        edges, vertices = _renamed(edges, vertices, spec.file, is_timed)
         return _with_ends(edges), vertices
     if data is not None and not hasattr(data, "columns"):
         return _from_networkx(data)
     if data is not None:
-        table, index = frame_table(data, spec.file)
+        table, index = frame_table(_with_index(data), spec.file)
     else:
         of_suffix = dict.fromkeys((".csv", ".tsv", *_HEADERLESS), "edges")
         choices = "edges, if it is an edge list" + ", or wide" * may_be_table
@@ -40,7 +44,7 @@ def read_network_tables(spec: DataSpec, data: Any, may_be_table: bool) -> tuple[
         table, vertices = (
             (read_table(spec.file), Table("", 0))
             if spec.format == "wide"
-            else _from_files(spec.file)
+            else _from_files(spec.file, is_timed)
         )
         if vertices.columns:
             return _with_ends(table), vertices
@@ -53,7 +57,7 @@ def read_network_tables(spec: DataSpec, data: Any, may_be_table: bool) -> tuple[
         raise DataError(cause, Place(table.source))
     if len(table.columns) == 1 and (hint := delimiter_hint(table.columns)):
         raise DataError(f"it has one column.{hint}", Place(table.source, 1))
-    key = table.find("id") or "id"
+    key = table.find("id") or ("" if "" in table.columns else "id")
     keys = table.columns.get(key) or object_column(index, lambda row: Place(table.source))
     ends = dict.fromkeys(("source", "target"), keys.take([]))
     return Table(table.source, 0, ends), replace(table, columns={key: keys, **table.columns})
@@ -74,16 +78,24 @@ def _with_ends(edges: Table) -> Table:
     return edges
 
 
+def _with_index(frame: Any) -> Any:
+    """A pandas index that has a name is a column."""
+    names = getattr(getattr(frame, "index", None), "names", [None])
+    return frame.reset_index() if all(names) and not set(names) & set(frame.columns) else frame
+
+
 def _unnamed(file: FileSpec) -> FileSpec:
     return replace(file, columns={})
 
 
-def _renamed(edges: Table, vertices: Table, file: FileSpec) -> tuple[Table, Table]:
+def _renamed(edges: Table, vertices: Table, file: FileSpec, is_timed: bool) -> tuple[Table, Table]:
     """`columns` names those of the edges, or else of the vertices. Both may have the time."""
     of_vertices = {
         role: names
         for role, names in file.columns.items()
-        if names and vertices.find(names[0]) and (role == "time" or not edges.find(names[0]))
+        if names
+        and vertices.find(names[0])
+        and ((is_timed and role == "time") or not edges.find(names[0]))
     }
     of_edges = {
         role: names
@@ -96,15 +108,16 @@ def _renamed(edges: Table, vertices: Table, file: FileSpec) -> tuple[Table, Tabl
     )
 
 
-def _from_files(file: FileSpec) -> tuple[Table, Table]:
+def _from_files(file: FileSpec, is_timed: bool = False) -> tuple[Table, Table]:
     path, nothing = file.path, Table("", 0)
     assert path is not None
     if path.is_dir():
         nodes, edges = (in_folder(path, name) for name in ("nodes.csv", "edges.csv"))
         vertices = read_table(replace(file, path=nodes, columns={})) if nodes.exists() else nothing
-        return _renamed(read_table(replace(file, path=edges, columns={})), vertices, file)
-    if path.suffix.lower() in _HEADERLESS and not file.delimiter and not file.columns:
-        return _read_pairs(path), nothing
+        return _renamed(read_table(replace(file, path=edges, columns={})), vertices, file, is_timed)
+    has_no_header = file.columns in ({}, {"time": ("weight",)}) and not file.delimiter
+    if path.suffix.lower() in _HEADERLESS and has_no_header:
+        return _read_pairs(path).renamed(file), nothing
     return read_table(file), nothing
 
 

@@ -1,9 +1,10 @@
 """Sequences as flat arrays, from a file, a frame or lists."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from cpmine.data.coded import Integers, encode
 from cpmine.data.csv_files import read_table
 from cpmine.data.formats import format_of
 from cpmine.data.table import Table, frame_table, object_column
-from cpmine.data.times import read_times
+from cpmine.data.times import read_times, with_iso_times
 from cpmine.data.transaction_sources import from_long_table
 from cpmine.data.transactions import Entries, Transactions, assemble
 from cpmine.errors import DataError, Place, QueryError
@@ -56,7 +57,7 @@ class Sequences:
     records: Transactions
     """Each sequence as the set of its items, with the tables of both."""
     steps: Steps
-    shown_times: Mapping[int, Any] | None
+    shown_times: Callable[[], Mapping[int, Any]] | None
     """The user's own form of each time, unless times are just positions."""
     max_gap: int
     max_span: int
@@ -108,7 +109,7 @@ def _in_steps(limit: Duration | None) -> int:
 
 def _from_table(table: Table, query: Query, sides: Mapping[str, Table]) -> Sequences:
     table.require("time")
-    records = from_long_table(table, query.data, sides)
+    records = from_long_table(with_iso_times(table, query.data.times), query.data, sides)
     if not records.ids:
         raise DataError("it holds no sequences.", Place(table.source))
     read = read_times([records.entry_table["time"]], query.data.times, with_empty=False)
@@ -125,7 +126,9 @@ def _from_table(table: Table, query: Query, sides: Mapping[str, Table]) -> Seque
             for each in limits
         )
     steps = _steps(records, np.array(ticks, int)[read.codes[0]])
-    return Sequences(records, steps, dict(zip(ticks, read.shown(), strict=True)), gap, span)
+    return Sequences(
+        records, steps, cache(lambda: dict(zip(ticks, read.shown(), strict=True))), gap, span
+    )
 
 
 def _from_lists(data: Any) -> tuple[Entries, Integers, Sequence[Any]]:

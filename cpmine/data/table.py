@@ -132,8 +132,9 @@ class Table:
         row_of: dict[str, int] = {}
         for row, text in enumerate(side_keys.texts()):
             if row_of.setdefault(text, row) != row:
-                first = side_keys.locate(row_of[text]).line
-                cause = f"{key_name} {quoted(text)} is already on line {first}."
+                first = side_keys.locate(row_of[text])
+                there = f"on line {first.line}" if first.line else f"at {first}"
+                cause = f"{key_name} {quoted(text)} is already {there}."
                 raise DataError(cause, side_keys.locate(row))
         keys = self[key].texts()
         rows = [row_of.get(text) for text in keys]
@@ -168,7 +169,7 @@ def with_ids(table: Table, ids: Sequence[Any]) -> Table:
     return table.with_column("id", lambda: [as_text(from_python(each)) for each in ids])
 
 
-def frame_table(frame: Any, spec: FileSpec) -> tuple[Table, list[Any]]:
+def frame_table(frame: Any, spec: FileSpec, source: str = "data") -> tuple[Table, list[Any]]:
     """A pandas or Polars frame, with its index or its row numbers."""
     from_pandas = hasattr(frame, "isna")
     if not hasattr(frame, "__len__"):
@@ -176,7 +177,7 @@ def frame_table(frame: Any, spec: FileSpec) -> tuple[Table, list[Any]]:
     index = frame.index.tolist() if from_pandas else list(range(len(frame)))
 
     def locate(row: int) -> Place:
-        return Place(f"data, row {index[row]!r}")
+        return Place(f"{source}, row {index[row]!r}")
 
     def cells(series: Any) -> Sequence[Any]:
         # As a Python float, a float32 0.7 would no longer print as 0.7.
@@ -198,7 +199,7 @@ def frame_table(frame: Any, spec: FileSpec) -> tuple[Table, list[Any]]:
             cause = f"the column {quoted(str(name))} holds collections. Pass it alone as a list of "
             raise DataError(cause + "baskets, or give each value a row.", Place("data"))
         columns[str(name)] = object_column(values, locate)
-    return Table("data", len(index), columns).renamed(spec), index
+    return Table(source, len(index), columns).renamed(spec), index
 
 
 def object_column(values: Sequence[Any], locate: Callable[[int], Place]) -> Column:

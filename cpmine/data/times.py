@@ -1,7 +1,8 @@
 """Columns of times: numbers or dates, in order, and perhaps grouped into windows."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -17,9 +18,10 @@ from cpmine.query.values import Cell, Value, as_text, parse_number
 MOST_WINDOWS = 1_000_000
 
 Seconds = int | Fraction
-_EPOCH = datetime(1970, 1, 1)
+_EPOCH, _ZONED_EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
 # Weeks start on Monday.
 _FIRST_MONDAY = 4 * 86_400
+_DAY_AS_NUMBER = r"(19|20)\d\d(0[1-9]|1[012])[0-3]\d"
 _NUMBER, _DATE, _ZONED = "a number", "a date without a time zone", "a date with a time zone"
 
 
@@ -37,17 +39,16 @@ class Times:
     """For each column that was read, the place of each row among the moments."""
 
     def length_of(self, duration: Duration) -> Fraction:
-        return _length_of(duration, self.kind)
+        return _length_of(duration, self.kind, self.moments[0])
 
     def shown(self) -> list[Any]:
         """Numbers, or ISO dates that have a time of day only if some need it."""
         if self.kind == _NUMBER:
             return [int(each) if each % 1 == 0 else float(each) for each in self.moments]
-        zone = UTC if self.kind == _ZONED else None
-        dates = [_EPOCH + timedelta(microseconds=int(each * 10**6)) for each in self.moments]
-        if zone is None and all(each % 86_400 == 0 for each in self.moments):
-            return [each.date().isoformat() for each in dates]
-        return [each.replace(tzinfo=zone).isoformat() for each in dates]
+        epoch = _ZONED_EPOCH if self.kind == _ZONED else _EPOCH
+        dates = [epoch + timedelta(microseconds=int(each * 10**6)) for each in self.moments]
+        is_daily = self.kind == _DATE and all(each % 86_400 == 0 for each in self.moments)
+        return [(each.date() if is_daily else each).isoformat() for each in dates]
 
 
 def time_table(shown: Sequence[Any]) -> Table:
@@ -56,6 +57,25 @@ def time_table(shown: Sequence[Any]) -> Table:
 
     table = Table("the times", len(shown)).with_column("name", names).with_column("time", names)
     return table.with_column("index", lambda: list(map(Fraction, range(len(shown)))))
+
+
+def with_iso_times(table: Table, spec: TimeSpec) -> Table:
+    """A table whose times an expression can compare, whatever their `time_format`."""
+    if spec.format is None or (name := table.find("time")) is None:
+        return table
+    column = table[name]
+
+    def load() -> list[Value]:
+        rows = [row for row, text in enumerate(column.texts()) if text]
+        read = read_times([column.take(rows)], TimeSpec(spec.format))
+        cells = dict(
+            zip(rows, map(list(map(Cell, read.shown())).__getitem__, read.codes[0]), strict=True)
+        )
+        return list(map(cells.get, range(table.length)))
+
+    return replace(
+        table, columns={**table.columns, name: Column(load, column.locate, column.originals)}
+    )
 
 
 def read_times(columns: Sequence[Column], spec: TimeSpec, with_empty: bool = True) -> Times:
@@ -78,7 +98,10 @@ def read_times(columns: Sequence[Column], spec: TimeSpec, with_empty: bool = Tru
             seconds.append(moment.seconds)
     kind = kind or _NUMBER
     if spec.window:
-        size, origin = _length_of(spec.window, kind), _origin(spec, kind)
+        size, origin = (
+            _length_of(spec.window, kind, next((s[0] for _, s in parsed if s), 0)),
+            _origin(spec, kind),
+        )
         step = size.numerator if size.denominator == 1 else size
         parsed = [(c, [each - (each - origin) % step for each in s]) for c, s in parsed]
     moments = sorted({each for _, seconds in parsed for each in seconds})
@@ -91,7 +114,13 @@ def read_times(columns: Sequence[Column], spec: TimeSpec, with_empty: bool = Tru
     return Times(moments, kind, [np.array([place[e] for e in s], int)[c] for c, s in parsed])
 
 
-def _length_of(duration: Duration, kind: str) -> Fraction:
+def _length_of(duration: Duration, kind: str, example_time: Seconds) -> Fraction:
+    is_unlikely = example_time >= 10**11 or re.fullmatch(_DAY_AS_NUMBER, str(example_time))
+    if kind == _NUMBER and duration.has_unit and is_unlikely:
+        cause = (
+            f"the time {example_time} does not look like seconds. Give a number in its own units"
+        )
+        raise QueryError(f'{cause}, or a `time_format` such as "%Y%m%d".', duration.place)
     if kind != _NUMBER and not duration.has_unit:
         example = f"{as_text(duration.amount)}d"
         raise QueryError(f"the times are dates, so give a unit, as in {example}.", duration.place)
@@ -118,7 +147,7 @@ def _parse(cell: Any, form: str | None) -> _Moment:
         raise CpmineError("this row has no time.")
     if not form and text.isdecimal() and len(text) < 20:
         return _Moment(int(text), _NUMBER)
-    if not form and (number := parse_number(text)) is not None:
+    if not form and text[4:5] != "-" and (number := parse_number(text)) is not None:
         return _Moment(number, _NUMBER)
     try:
         return _of_date(datetime.strptime(text, form) if form else datetime.fromisoformat(text))
@@ -133,7 +162,7 @@ def _parse(cell: Any, form: str | None) -> _Moment:
 
 
 def _of_date(date: datetime) -> _Moment:
-    since = date - _EPOCH.replace(tzinfo=date.tzinfo and UTC)
+    since = date - (_ZONED_EPOCH if date.tzinfo else _EPOCH)
     whole = since.days * 86_400 + since.seconds
     seconds = whole + Fraction(since.microseconds, 10**6) if since.microseconds else whole
     return _Moment(seconds, _ZONED if date.tzinfo else _DATE)

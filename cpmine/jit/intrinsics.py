@@ -33,3 +33,6 @@ lowest_bit: Callable[[int], int] = extending.intrinsic(_type_lowest_bit)
 """The position of the lowest bit of a word that is not 0."""
 call_back: Callable[[int, int], float] = extending.intrinsic(_type_call_back)
 """Call the C function `double f(int64_t)` at an address."""
+
+HASH_FACTOR = 0x2545F4914F6CDD1D
+"""Multiplying by it spreads a word's bits."""

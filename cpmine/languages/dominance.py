@@ -1,10 +1,12 @@
 """Which patterns contain which, for the steps of `keep` that run after the search."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cpmine.jit import Array, kernel
+from cpmine.jit.intrinsics import HASH_FACTOR
 from cpmine.patterns.batch import Batch
 
 # Between calls Python handles Ctrl-C.
@@ -34,18 +36,32 @@ class _Rivals(NamedTuple):
 
 def signatures_of(starts: Array, entries: Array) -> Array:
     """For each pattern, a word with a bit for each of its entries."""
-    bits = np.append(1 << ((entries ^ entries >> 29) * 0x2545F4914F6CDD1D >> 40 & 63), 0)
+    bits = np.append(1 << ((entries ^ entries >> 29) * HASH_FACTOR >> 40 & 63), 0)
     return np.bitwise_or.reduceat(bits, starts)[:-1]
 
 
-def find_dominated(batch: Batch, step: str, judge: Any, signatures: Array) -> Array:
-    """`judge` implements `is_inside`. A signature has every bit of each pattern inside it."""
+class Containment(NamedTuple):
+    """How a language tells which of some patterns contain which."""
+
+    judge: Any
+    """Implements `is_inside`."""
+    signatures: Array
+    """Each has every bit of each pattern inside it."""
+    support_falls: bool = True
+    """Whether no pattern has more support than its parts."""
+
+
+def find_dominated(
+    batch: Batch, step: str, containment: Containment, gives_up: Callable[[], bool] = bool
+) -> Array:
+    """If it `gives_up`, the patterns that it has not judged count as dominated."""
     by_larger, count = step not in ("generators", "minimal"), len(batch)
+    judge, signatures, support_falls = containment
     groups = batch.cover_groups() if step in ("closed", "generators") else 0 * batch.supports
     rivals = _Rivals(
         np.lexsort((-batch.codes.lengths if by_larger else batch.codes.lengths, groups)),
         groups,
-        batch.supports,
+        batch.supports * support_falls,
         batch.codes.starts,
         batch.codes.items,
         signatures if by_larger else ~signatures,
@@ -55,6 +71,9 @@ def find_dominated(batch: Batch, step: str, judge: Any, signatures: Array) -> Ar
         np.zeros(1, np.int64),
     )
     for first in range(0, count + 1, _PATTERNS_PER_CALL):
+        if first and gives_up():
+            rivals.dominated[rivals.order[first:]] = True
+            break
         end = min(count, first + _PATTERNS_PER_CALL)
         _compare(judge, rivals, first, end, by_larger, step == "locally_maximal")
     return rivals.dominated

@@ -10,9 +10,9 @@ from cpmine.data.rows import Rows
 from cpmine.data.table import Table
 from cpmine.errors import CpmineError
 from cpmine.jit import Array
+from cpmine.languages.dominance import Containment
 from cpmine.languages.plug_in_calls import call_plug_in
 from cpmine.languages.vocabulary import Language
-from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Ragged, Text, strings
 from cpmine.query.expressions import Expression, Primitive
 from cpmine.query.values import Value
@@ -77,8 +77,8 @@ class Space(Protocol):
 
     def to_networkx(self, code: Array) -> Any: ...
 
-    def find_dominated(self, batch: Batch, step: str) -> Array:
-        """Mark the patterns that a step such as `closed` drops."""
+    def containment(self, codes: Ragged) -> Containment:
+        """For a step such as `closed`."""
 
 
 class PlainSpace:

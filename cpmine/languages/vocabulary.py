@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Flag
-from typing import Any
+from typing import Any, Literal
 
 from cpmine.errors import Place
 
@@ -74,6 +74,8 @@ class Language:
     output_formats: tuple[str, ...] = ("csv", "jsonl")
     plug_ins: Mapping[str, PrimitiveInfo] = field(default_factory=dict)
     """The user's own measures, which hide built-ins from the user's expressions only."""
+    search: Literal["sets", "subgraphs", "sequences", "events"] = "sets"
+    """Which native search finds its patterns. Events are listed from a `per: time` result."""
     keys: tuple[str, ...] = ()
     """Its own keys beside `find`."""
     parts: tuple[str, ...] = ()

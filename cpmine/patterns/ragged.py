@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from cpmine.jit import Array, copy_items, kernel
+from cpmine.jit.intrinsics import HASH_FACTOR
 
 _BLOCK = 32
 
@@ -128,7 +129,7 @@ def _number_keys(keys: Array, slots: Array, numbers: Array, different: Array) ->
     count, mask = 0, len(slots) - 1
     for position in range(len(keys)):
         key = keys[position]
-        slot = ((key ^ key >> 29) * 0x2545F4914F6CDD1D >> 36) & mask
+        slot = ((key ^ key >> 29) * HASH_FACTOR >> 36) & mask
         while slots[slot] and different[slots[slot] - 1] != key:
             slot = (slot + 1) & mask
         if not slots[slot]:

@@ -117,10 +117,8 @@ def classify(expression: Expression, trend: Trend, compiler: Compiler) -> Constr
         return ConstraintClass(LOOSE, "declared: a solution has a solution one element smaller")
     if compiler.needed_by([compiler.register(expression)]) & compiler.unbounded:
         return ConstraintClass("unclassified", "a part of it has no bounds")
-    language = compiler.space.language
-    growing = (
-        [language.member_set] if language.member_set else ["vertices", "edges", "items", "causes"]
-    )
+    member_set, domains = compiler.space.language.member_set, compiler.space.domains
+    growing = [member_set] if member_set else [name for name in domains if domains[name].repeats]
     match expression:
         case Operation("every_prefix"):
             return ConstraintClass(SORTED, "declared: it must hold on every prefix in its order")

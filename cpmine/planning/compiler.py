@@ -1,6 +1,7 @@
 """From expressions to a bounds program."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -266,6 +267,10 @@ def _range_of(info: PrimitiveInfo) -> Interval:
         1.0,
         False,
     )
+
+
+def registers_by_name(primitives: Mapping[int, Primitive]) -> dict[str, int]:
+    return {each.name: register for register, each in primitives.items()}
 
 
 def term_of(aggregate: Aggregate) -> Expression:

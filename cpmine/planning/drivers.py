@@ -12,7 +12,7 @@ from cpmine.languages.blocks.space import BlockSpace
 from cpmine.languages.sets.network_space import NetworkSpace
 from cpmine.languages.space import Space
 from cpmine.planning.classes import CONVERTIBLE, LOOSE, SORTED
-from cpmine.planning.compiler import Compiler
+from cpmine.planning.compiler import Compiler, registers_by_name
 from cpmine.planning.intervals import INFINITY, assign
 from cpmine.planning.limits import Limits, bound, raise_floor, refuter
 from cpmine.planning.plan import Constraint, Driver
@@ -74,7 +74,7 @@ def _network_driver(
     """Ask the bounds program how dense, and how close-knit, a solution has to be."""
     program = compiler.build([each.register for each in checked], [], limits.allowed, [])
     by_register = {each.register: each for each in checked}
-    registers = {each.name: register for register, each in compiler.primitives.items()}
+    registers = registers_by_name(compiler.primitives)
     radius, blamed = _radius(program, limits, registers)
     largest, degeneracy = limits.sizes["vertices"][1], space.degeneracy
     bound(shaved := program.for_one_thread(), limits)
@@ -100,7 +100,7 @@ def _network_driver(
 
 def _block_driver(compiler: Compiler, checked: list[Constraint], limits: Limits) -> Driver:
     program = compiler.build([each.register for each in checked], [], limits.allowed, [])
-    registers = {each.name: register for register, each in compiler.primitives.items()}
+    registers = registers_by_name(compiler.primitives)
     radius, blamed = _radius(program, limits, registers)
     settled: frozenset[int] = frozenset()
     if radius is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from cpmine.backends import BackEnd
+from cpmine.languages.blocks.space import BlockSpace
 from cpmine.languages.space import counted_sets
 from cpmine.planning.limits import COVER
 from cpmine.planning.plan import Constraint, Plan
@@ -76,7 +77,7 @@ def _ways_of_driving(plan: Plan, constraint: Constraint) -> Iterator[str]:
     if (driver := plan.driver).constraint == constraint:
         if driver.least_edges is not None:
             yield "drives the search: grows only sets with enough edges, each from one parent"
-        elif driver.least_sizes:
+        elif isinstance(plan.space, BlockSpace):
             yield "drives the search: distances among the vertices still possible rule others out"
         elif driver.radius == 1:
             yield "drives the search: solutions are cliques, so only common neighbours join"
@@ -93,7 +94,7 @@ def _ways_of_driving(plan: Plan, constraint: Constraint) -> Iterator[str]:
 
 
 def _is_database(plan: Plan) -> bool:
-    return plan.query.language.name == "subgraph" and not counted_sets(plan.space)
+    return plan.query.language.search == "subgraphs" and not counted_sets(plan.space)
 
 
 def _uses(plan: Plan, constraint: Constraint, back_end: BackEnd) -> Iterator[str]:

@@ -110,6 +110,13 @@ class Plan:
         return most if table is None else min(most, len(table) - 2)
 
     @property
+    def wants_maximal(self) -> bool:
+        """Whether only the maximal solutions matter to the search."""
+        step = next((each for each in self.query.keep if not isinstance(each, Clause)), None)
+        is_first = isinstance(step, Extremal) and step.name == "maximal"
+        return self.extremal == "maximal" or (self.pushed and is_first)
+
+    @property
     def shows_cover(self) -> bool:
         return any(each.expression == Listing("cover") for each in self.query.show)
 

@@ -106,7 +106,7 @@ def _pushable_form(
         trends = derive_trends(compiler, ranges, same_cover)
         return not any(Trend.FALLS in trends[each.register] for each in solutions)
 
-    if {"body", "before"} & space.domains.keys() or counted_sets(space):
+    if "body" in space.domains or space.language.search == "events" or counted_sets(space):
         return None, False
     if step in ("generators", "minimal"):
         return None, False

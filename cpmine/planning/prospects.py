@@ -5,6 +5,8 @@ import math
 from fractions import Fraction
 
 from cpmine.errors import QueryError
+from cpmine.languages.blocks.space import BlockSpace
+from cpmine.languages.covariation.space import CovariationSpace
 from cpmine.languages.sets.transaction_space import TransactionSpace
 from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Aggregate, Constant, Operation
@@ -15,6 +17,10 @@ _ONE_GRAPH = (
     "the data is one graph, and `support` counts graphs, so it is never above 1. Count occurrences "
     "instead: `mni` is the fastest, and `mis_vertex`, `mis_edge` and `harmful_overlap` count those "
     "that do not overlap."
+)
+_EVERY_PART = (
+    "the data has large blocks, and their parts may be over 10^13 solutions. "
+    "Start `keep` with `maximal`, or set a limit or timeout."
 )
 _log = logging.getLogger("cpmine")
 
@@ -41,8 +47,10 @@ def check_prospects(plan: Plan, will_be_stopped: bool) -> None:
         return
     if plan.extremal in ("closed", "maximal") and "cover" in limits.sizes and not limits.capped:
         return
-    # These are bounded by the data in ways that a count of sets does not see.
-    if plan.driver.least_sizes or (limits.floor and not plan.query.language.stores_cover):
+    if isinstance(plan.space, BlockSpace):
+        is_free = plan.driver.grows_freely and not plan.wants_maximal
+        if is_free and 2**plan.space.longest_line > _TOO_MANY:
+            _log.warning("%s: warning: %s", plan.query.data.file.place, _EVERY_PART)
         return
     # Connectedness bounds nothing unless something else keeps the sets small.
     idle = plan.driver.constraint if plan.driver.radius == math.inf else None
@@ -53,7 +61,7 @@ def check_prospects(plan: Plan, will_be_stopped: bool) -> None:
     )
     if classes - {"monotone", "unclassified"} or count_sets(choices, most) < _TOO_MANY:
         return
-    if isinstance(plan.space, TransactionSpace) and limits.floor > 1:
+    if isinstance(plan.space, TransactionSpace | CovariationSpace) and limits.floor > 1:
         choices = plan.space.size_of_a_frequent_set(limits.floor, limits.allowed[member_set])
     if (count := count_sets(choices, most)) < _TOO_MANY or (idle and limits.capped):
         return

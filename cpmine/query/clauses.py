@@ -63,7 +63,9 @@ class ClauseReader:
         word = node.text("a step")
         if word in EXTREMAL_STEPS and word not in self._definitions:
             if not applies(word, self._language):
-                raise node.error(f"a {self._language.name} has no cover, so {word} has no meaning.")
+                raise node.error(
+                    f"`find: {self._language.name}` has no cover, so {word} has no meaning."
+                )
             return Extremal(word, node.place)
         if word in ("top", "bottom"):
             raise node.error(f"write it as {{{word}: 10, by: support}}.")

@@ -9,6 +9,8 @@ import numbers
 import operator
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -74,6 +76,7 @@ def as_number(value: Value) -> Number | None:
     if isinstance(value, str):
         if (number := parse_number(value)) is None:
             hint = " (see `decimal`)" if re.fullmatch(r"[-+]?[\d.]+,\d+", value) else ""
+            hint = " (a date to compare it with goes in quotes)" if _as_date(value) else hint
             raise UnusableValueError(value, f"{quoted(value)} is not a number{hint}")
         return number
     return Fraction(value) if isinstance(value, bool) else value
@@ -127,9 +130,33 @@ def _comparable(left: Any, right: Any) -> tuple[Any, Any]:
     return without_noise(left), without_noise(right)
 
 
+@lru_cache(maxsize=1 << 10)
+def _as_date(text: str) -> datetime | None:
+    """One with no time zone counts as UTC."""
+    with suppress(ValueError):
+        date = datetime.fromisoformat(text) if text[4:5] == text[7:8] == "-" else None
+        return date and date.replace(tzinfo=date.tzinfo or UTC)
+    return None
+
+
+def _in_order_of_text(left: str, right: str) -> tuple[Any, Any]:
+    """Dates compare as dates. Beside one, other text can only be a month."""
+    if all(dates := (_as_date(left), _as_date(right))):
+        return dates
+    for other in (left, right) if any(dates) else ():
+        if not _as_date(other) and not re.fullmatch(r"\d{4}-\d\d(-\d\d[T ].*)?", other):
+            cause = (
+                f"{quoted(other)} is compared with a date, but is no ISO date such as 2024-03-01"
+            )
+            raise UnusableValueError(left if isinstance(left, Cell) else right, cause)
+    return left, right
+
+
 def equal(left: Value, right: Value) -> bool:
     if left is None or right is None:
         return False
+    if isinstance(left, str) and isinstance(right, str) and left[4:5] == "-" and _as_date(left):
+        return _as_date(left) == _as_date(right)
     if isinstance(left, Cell) and isinstance(right, Cell):
         return identity(left) == identity(right)
     left, right = _comparable(left, right)
@@ -149,8 +176,8 @@ def _ordering(test: Callable[[Any, Any], bool]) -> Callable[[Value, Value], bool
         # Only text from the query, such as a date, asks for alphabetical order.
         if isinstance(left, str) and isinstance(right, str):
             texts = (side for side in (left, right) if not isinstance(side, Cell))
-            if any(parse_number(text) is None for text in texts):
-                return test(left, right)
+            if any(parse_number(text) is None for text in texts) or _as_date(left):
+                return test(*_in_order_of_text(left, right))
         return test(*_comparable(as_number(left), as_number(right)))
 
     return compare

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cpmine.jit import Array
+from cpmine.languages.dominance import find_dominated
 from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import Plan
 from cpmine.query.model import Best, Clause, Extremal, Skyline
@@ -23,9 +24,12 @@ def keep_meeting(batches: Iterable[Batch], condition: Clause, plan: Plan) -> Ite
         yield batch.take(np.flatnonzero(batch.measures["value"][:, column]))
 
 
-def keep_extremal(batches: Iterable[Batch], step: Extremal, plan: Plan) -> Iterator[Batch]:
+def keep_extremal(
+    batches: Iterable[Batch], step: Extremal, plan: Plan, gives_up: Callable[[], bool]
+) -> Iterator[Batch]:
     batch = Batch.gather(batches, len(plan.measures))
-    yield batch.take(np.flatnonzero(~plan.space.find_dominated(batch, step.name)))
+    dominated = find_dominated(batch, step.name, plan.space.containment(batch.codes), gives_up)
+    yield batch.take(np.flatnonzero(~dominated))
 
 
 def keep_best(

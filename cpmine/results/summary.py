@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from cpmine.errors import counted
+
 
 @dataclass(frozen=True)
 class Optimum:
@@ -46,7 +48,7 @@ class Summary:
         return replace(self, remark=f"{self.remark} {remark}".strip())
 
     def __str__(self) -> str:
-        count = f"{self.patterns:,} pattern{'s' * (self.patterns != 1)}"
+        count = counted(self.patterns, "pattern")
         kernels = self.seconds["kernels"]
         took = f"{sum(self.seconds.values()) - kernels:.1f} s"
         took += f" on {self.backend}" * (self.backend != "native")

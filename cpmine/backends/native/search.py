@@ -10,7 +10,9 @@ import numpy as np
 from cpmine.backends.native.scheduler import Scheduler
 from cpmine.backends.native.worker import Demands, Task, Worker
 from cpmine.jit import Array, has_compiled
+from cpmine.languages.dominance import find_dominated
 from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import Text, strings
 from cpmine.planning.plan import Plan, floor_under_bar
 from cpmine.planning.statistics import Statistics
 from cpmine.query.values import Number
@@ -28,9 +30,11 @@ class NativeSearch(ABC, Generic[Task]):
     @abstractmethod
     def first_tasks(self, floor: int) -> list[Task]: ...
 
-    @abstractmethod
     def rehearse(self) -> None:
         """Compile the kernels that only some queries of the language need."""
+        nothing = Batch.empty(0)
+        find_dominated(nothing, "minimal", self._plan.space.containment(nothing.codes))
+        strings([Text.spell(nothing.codes, str)])
 
     @property
     def visited(self) -> int:

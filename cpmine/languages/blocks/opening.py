@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from cpmine.data.attributes import signed_table, timeline_attributes
 from cpmine.data.changes import find_changes
 from cpmine.data.checks import check_tables
-from cpmine.data.timelines import load_timeline, require_two_snapshots
+from cpmine.data.timeline_sources import load_timeline, require_two_snapshots
 from cpmine.data.times import time_table
 from cpmine.query.model import Query
 

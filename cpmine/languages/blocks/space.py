@@ -50,6 +50,14 @@ class BlockSpace(SetSpace):
         present = set(map(tuple, self.tuples.tolist()))
         yield from ((rows, ()) for rows in product(*columns) if rows not in present)
 
+    @property
+    def longest_line(self) -> int:
+        """The most tuples that differ only in their first column."""
+        others = np.ravel_multi_index(
+            (self.tuples[:, 1:] - self.starts[1:-1]).T, np.diff(self.starts[1:])
+        )
+        return int(np.unique(others, return_counts=True)[1].max(initial=0))
+
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         if set_name == self.language.member_set:
             return list(code.tolist())

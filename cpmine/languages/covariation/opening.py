@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from cpmine.data.attributes import network_attributes, own_columns, read_attribute
 from cpmine.data.checks import check_tables
 from cpmine.data.networks import Network
-from cpmine.data.timelines import load_network
+from cpmine.data.timeline_sources import load_network
 from cpmine.errors import Place, QueryError
 from cpmine.query.expressions import TRUE, Aggregate, Attribute, Primitive, walk
 from cpmine.query.model import Named, Query
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from cpmine.languages.space import Space
 
 _NEEDS_MIRRORS = (
-    "this tells a pattern from its mirror image, in which every sign is flipped. "
+    "this may tell a pattern from its mirror image, in which every sign is flipped. "
     "Add `mirrors: true` beside `find` to mine both."
 )
 
@@ -44,5 +44,7 @@ def _check_expressions(query: Query) -> None:
                 case Attribute(element, name) if element.set_name == "variations":
                     if name.casefold() in ("sign", "name") and not query.settings.mirrors:
                         raise QueryError(_NEEDS_MIRRORS, part.place)
-                case Primitive(argument=str()) if not query.settings.mirrors:
+                case Primitive(_, info) if (
+                    part.argument or info.function
+                ) and not query.settings.mirrors:
                     raise QueryError(_NEEDS_MIRRORS, clause.place)

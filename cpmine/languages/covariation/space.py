@@ -15,9 +15,9 @@ from cpmine.data.table import Table
 from cpmine.errors import CpmineError
 from cpmine.jit import Array
 from cpmine.languages.covariation import pairs
-from cpmine.languages.sets.space import Implication, SetSpace, find_dominated_sets
+from cpmine.languages.dominance import Containment
+from cpmine.languages.sets.space import Implication, SetSpace, containment_of_sets
 from cpmine.languages.space import Domain, fixed_domain, picked
-from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Ragged
 from cpmine.query.expressions import Expression, Primitive, number
 from cpmine.query.model import Query
@@ -76,8 +76,17 @@ class CovariationSpace(SetSpace):
         flips = codes.items[codes.starts[:-1]] & (not self.mirrors)
         return Ragged(codes.starts, codes.items ^ np.repeat(flips, codes.lengths))
 
-    def find_dominated(self, batch: Batch, step: str) -> Array:
-        return find_dominated_sets(batch, step, up_to_mirror=not self.mirrors)
+    def containment(self, codes: Ragged) -> Containment:
+        return containment_of_sets(codes, up_to_mirror=not self.mirrors)
+
+    def size_of_a_frequent_set(self, support: int, allowed: Array) -> int:
+        """Found greedily, so there may be larger ones."""
+        chosen: list[int] = []
+        for variation in np.flatnonzero(allowed).tolist():
+            larger = np.array([*chosen, variation])
+            if variation ^ 1 not in chosen and self._below(larger).sum() >= support:
+                chosen.append(variation)
+        return len(chosen)
 
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         if set_name == "variations":

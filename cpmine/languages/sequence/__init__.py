@@ -25,6 +25,7 @@ SEQUENCE = Language(
     tables=("items", "sequences"),
     data_keys=("window", "time_format"),
     opener="cpmine.languages.sequence.opening:open_sequences",
+    search="sequences",
     keys=("max_gap", "max_span"),
 )
 
@@ -56,4 +57,5 @@ TRIGGER = Language(
     tables=("vertices",),
     data_keys=("attributes", "topology", "changes", "window", "time_format"),
     opener="cpmine.languages.sequence.opening:open_triggers",
+    search="sequences",
 )

@@ -6,7 +6,7 @@ from cpmine.data.attributes import timeline_attributes
 from cpmine.data.changes import find_changes
 from cpmine.data.checks import check_tables
 from cpmine.data.sequences import load_sequences
-from cpmine.data.timelines import load_timeline, require_two_snapshots
+from cpmine.data.timeline_sources import load_timeline, require_two_snapshots
 from cpmine.errors import QueryError
 from cpmine.query.model import Query
 

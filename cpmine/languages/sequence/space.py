@@ -3,8 +3,7 @@
 An entry of a code is twice an item's row, plus 1 if it opens a step. Items of a step rise.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
@@ -15,12 +14,13 @@ from cpmine.data.coded import distinct
 from cpmine.data.names import lookalikes
 from cpmine.data.sequences import UNLIMITED, Sequences, Steps
 from cpmine.data.table import Table
+from cpmine.errors import counted
 from cpmine.jit import Array, implements
 from cpmine.languages import dominance
+from cpmine.languages.dominance import Containment
 from cpmine.languages.names import write_name
 from cpmine.languages.space import Domain, PlainSpace, fixed_domain, picked
 from cpmine.languages.vocabulary import Language
-from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Pieces, Ragged, Text
 
 
@@ -28,7 +28,7 @@ class SequenceSpace(PlainSpace):
     lead = 0
     """How many entries of a code come before its steps."""
     max_gap = max_span = UNLIMITED
-    shown_times: Mapping[int, Any] | None = None
+    shown_times: Callable[[], Mapping[int, Any]] | None = None
 
     def __init__(
         self,
@@ -83,7 +83,7 @@ class SequenceSpace(PlainSpace):
             data.max_span,
             data.shown_times,
         )
-        counts = f"{table.length:,} sequence{'s' * (table.length != 1)}, {items.length:,} items"
+        counts = f"{counted(table.length, 'sequence')}, {counted(items.length, 'item')}"
         alike = lookalikes(items["name"].texts())
         space.description = "; ".join((counts, *table.notes, *items.notes, *alike))
         return space
@@ -143,7 +143,7 @@ class SequenceSpace(PlainSpace):
         """The id of a sequence and the time of each step, for each step at which a match ends."""
         for match in self.matches(code):
             times = self.steps.times[match].tolist()
-            shown = map(self.shown_times.__getitem__, times) if self.shown_times else times
+            shown = map(self.shown_times().__getitem__, times) if self.shown_times else times
             yield self._ids[self.steps.owners[match[0]]], tuple(shown)
 
     @cached_property
@@ -160,13 +160,9 @@ class SequenceSpace(PlainSpace):
         numbers[codes.starts[:-1]] += 2
         return [Text(Ragged(codes.starts, numbers), self._pieces), Text.repeated("}", len(codes))]
 
-    def find_dominated(self, batch: Batch, step: str) -> Array:
-        if self.max_gap < UNLIMITED:
-            # A larger pattern may then have more support.
-            hashes = batch.cover_hashes + batch.supports
-            batch = replace(batch, supports=0 * batch.supports, cover_hashes=hashes)
-        signatures = dominance.signatures_of(batch.codes.starts, batch.codes.items >> 1)
-        return dominance.find_dominated(batch, step, _Judge(self.lead), signatures)
+    def containment(self, codes: Ragged) -> Containment:
+        signatures = dominance.signatures_of(codes.starts, codes.items >> 1)
+        return Containment(_Judge(self.lead), signatures, self.max_gap == UNLIMITED)
 
 
 class _Judge(NamedTuple):

@@ -31,7 +31,7 @@ class TriggerSpace(SequenceSpace):
         steps = Steps.of(changes.vertices, changes.times + 1, changes.kind_numbers)
         kinds, vertices = signed_table(changes.kinds, attributes.spec), timeline.lasting
         super().__init__(language, steps, (vertices, timeline.ids), (kinds, kinds["name"].texts()))
-        self._timeline, self.shown_times = timeline, dict(enumerate(timeline.times))
+        self._timeline, self.shown_times = timeline, lambda: dict(enumerate(timeline.times))
         self.description = timeline.describe(*attributes.notes)
         self.effect_kinds = np.flatnonzero(np.array(kinds["topological"].values))
         """For each effect, its row among the changes."""

@@ -6,7 +6,7 @@ from cpmine.data.attributes import with_topology
 from cpmine.data.checks import check_tables
 from cpmine.data.networks import Network
 from cpmine.data.table import Table
-from cpmine.data.timelines import load_network
+from cpmine.data.timeline_sources import load_network
 from cpmine.data.transaction_sources import load_transactions
 from cpmine.data.transactions import Transactions
 from cpmine.query.model import Query

@@ -13,10 +13,10 @@ import numpy as np
 from cpmine.data.names import lookalikes
 from cpmine.jit import Array, implements
 from cpmine.languages import dominance
+from cpmine.languages.dominance import Containment
 from cpmine.languages.names import write_name
 from cpmine.languages.space import MEMBER_BITS, Domain, PlainSpace
 from cpmine.languages.vocabulary import Language
-from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Pieces, Ragged, Text
 
 HEAD = MEMBER_BITS + 1
@@ -56,14 +56,14 @@ class SetSpace(PlainSpace):
         numbers[codes.starts[:-1]] += count
         return [Text(Ragged(codes.starts, numbers), self._pieces), Text.repeated("}", len(codes))]
 
-    def find_dominated(self, batch: Batch, step: str) -> Array:
-        return find_dominated_sets(batch, step)
+    def containment(self, codes: Ragged) -> Containment:
+        return containment_of_sets(codes)
 
 
-def find_dominated_sets(batch: Batch, step: str, up_to_mirror: bool = False) -> Array:
+def containment_of_sets(codes: Ragged, up_to_mirror: bool = False) -> Containment:
     """For codes in rising order. A mirror image has the lowest bit of each entry flipped."""
-    signatures = dominance.signatures_of(batch.codes.starts, batch.codes.items >> up_to_mirror)
-    return dominance.find_dominated(batch, step, _Judge(int(up_to_mirror)), signatures)
+    signatures = dominance.signatures_of(codes.starts, codes.items >> up_to_mirror)
+    return Containment(_Judge(int(up_to_mirror)), signatures)
 
 
 class _Judge(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 
 from cpmine.data.table import Table
 from cpmine.data.transactions import Transactions
+from cpmine.errors import counted
 from cpmine.jit import Array
 from cpmine.languages.sets.space import HEAD, SetSpace
 from cpmine.languages.space import MEMBER_BITS, Domain, picked
@@ -34,7 +35,7 @@ class TransactionSpace(SetSpace):
             least = {"dataset": count, "entries": 0, "cover": int(is_rule)}.get(name, 1)
             return Domain(table, least, lambda support: table.length)
 
-        description = f"{count:,} transaction{'s' * (count != 1)}, {item_count:,} items"
+        description = f"{counted(count, 'transaction')}, {counted(item_count, 'item')}"
         super().__init__(language, {name: domain(name) for name in language.sets}, description)
 
     def consistent(self, sizes: dict[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:

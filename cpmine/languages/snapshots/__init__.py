@@ -28,6 +28,7 @@ EVOLUTION = Language(
     tables=(),
     data_keys=(),
     opener="cpmine.languages.snapshots.evolution:open_evolution",
+    search="events",
     takes_queries=True,
     label_columns=("event", "time"),
 )

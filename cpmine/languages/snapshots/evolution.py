@@ -5,9 +5,8 @@ with the number of its side in the high bits.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, reduce
-from itertools import chain, pairwise
-from operator import and_
+from functools import cached_property
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,15 +16,16 @@ from cpmine.data.table import Table
 from cpmine.data.timelines import Timeline
 from cpmine.data.times import time_table
 from cpmine.jit import Array
+from cpmine.languages.dominance import Containment
 from cpmine.languages.names import write_name
-from cpmine.languages.sets.space import find_dominated_sets
+from cpmine.languages.sets.space import containment_of_sets
 from cpmine.languages.space import MEMBER_BITS, Domain, PlainSpace, fixed_domain, picked
-from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Ragged, Text
 from cpmine.query.model import Query
 
 EVENTS = ("stability", "growth", "diminution", "emergence", "extinction")
 _STABILITY, _GROWTH, _DIMINUTION, _EMERGENCE, _EXTINCTION = range(len(EVENTS))
+_CODES_AT_ONCE = 2048
 _SIDES = ("before", "after")
 
 Members = tuple[int, ...]
@@ -58,17 +58,14 @@ class EvolutionSpace(PlainSpace):
         self.description = f"{sum(map(len, data.sets)):,} sets in {timeline.describe()}"
 
     def list_codes(self) -> Iterator[Ragged]:
-        """Those of each time."""
-        for time, (earlier, later) in enumerate(pairwise(map(sorted, self._data.sets)), 1):
-            codes = sorted(
-                [
-                    time * len(EVENTS) + event,
-                    *(1 << 32 | v for v in old),
-                    *(2 << 32 | v for v in new),
-                ]
-                for event, old, new in _events(earlier, later)
-            )
-            yield Ragged.of_lengths(list(map(len, codes)), np.fromiter(chain(*codes), np.int64))
+        """Some at a time, since there may be very many."""
+        codes = (
+            [time * len(EVENTS) + event, *(1 << 32 | v for v in old), *(2 << 32 | v for v in new)]
+            for time, sets in enumerate(pairwise(map(sorted, self._data.sets)), 1)
+            for event, old, new in _events(*sets)
+        )
+        while some := list(islice(codes, _CODES_AT_ONCE)):
+            yield Ragged.of_lengths(list(map(len, some)), np.fromiter(chain(*some), np.int64))
 
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         if set_name in _SIDES:
@@ -93,25 +90,31 @@ class EvolutionSpace(PlainSpace):
 
         return [Text.one_each([written(codes[row]) for row in range(len(codes))])]
 
-    def find_dominated(self, batch: Batch, step: str) -> Array:
-        return find_dominated_sets(batch, step)
+    def containment(self, codes: Ragged) -> Containment:
+        return containment_of_sets(codes)
 
 
 def _events(earlier: list[Members], later: list[Members]) -> Iterator[tuple[int, Members, Members]]:
-    pairs = {*_inside(earlier, later), *((old, new) for new, old in _inside(later, earlier))}
-    for old, new in pairs:
-        change = len(new) - len(old)
-        yield _GROWTH if change > 0 else _DIMINUTION if change else _STABILITY, old, new
-    yield from ((_EXTINCTION, old, ()) for old in set(earlier) - {old for old, _ in pairs})
-    yield from ((_EMERGENCE, (), new) for new in set(later) - {new for _, new in pairs})
-
-
-def _inside(smaller: list[Members], larger: list[Members]) -> Iterator[tuple[Members, Members]]:
-    """The pairs of which the first is a subset of the second."""
-    holders: dict[int, set[int]] = {}
-    for number, members in enumerate(larger):
+    holders: dict[int, list[int]] = {}
+    for number, members in enumerate(later):
         for vertex in members:
-            holders.setdefault(vertex, set()).add(number)
-    for members in smaller:
-        common = reduce(and_, sorted((holders.get(vertex, set()) for vertex in members), key=len))
-        yield from ((members, larger[number]) for number in common)
+            holders.setdefault(vertex, []).append(number)
+    arrays = {vertex: np.array(numbers) for vertex, numbers in holders.items()}
+    sizes, is_new = np.array(list(map(len, later)), int), np.ones(len(later), bool)
+    for old in earlier:
+        sharing = np.concatenate(
+            [sizes[:0], *(arrays[vertex] for vertex in old if vertex in arrays)]
+        )
+        numbers, common = np.unique(sharing, return_counts=True)
+        related = numbers[common == np.minimum(sizes[numbers], len(old))].tolist()
+        is_new[related] = False
+        for number in related:
+            change = sizes[number] - len(old)
+            yield (
+                _GROWTH if change > 0 else _DIMINUTION if change else _STABILITY,
+                old,
+                later[number],
+            )
+        if not related:
+            yield _EXTINCTION, old, ()
+    yield from ((_EMERGENCE, (), later[number]) for number in np.flatnonzero(is_new))

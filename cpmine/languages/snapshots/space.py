@@ -6,25 +6,28 @@ from typing import Any
 
 import numpy as np
 
+from cpmine.data.coded import encode
 from cpmine.data.timelines import Timeline
 from cpmine.jit import Array
+from cpmine.languages.dominance import Containment
 from cpmine.languages.snapshots import TIME
 from cpmine.languages.space import Domain, PlainSpace, Space
 from cpmine.languages.vocabulary import Language
-from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Ragged, Text, strings
 
 
 class TimedSpace(PlainSpace):
     """It only shows patterns. Each snapshot's own space has judged them."""
 
-    def __init__(self, language: Language, timeline: Timeline) -> None:
+    def __init__(self, language: Language, timeline: Timeline, notes: Sequence[str]) -> None:
         sets = {**language.sets, "time": TIME}
         self.language = replace(language, sets=sets, member_set=None, label_columns=("time",))
-        self.timeline, self.description = timeline, timeline.describe()
+        self.timeline, self.description = timeline, timeline.describe(*notes)
         self.domains: Mapping[str, Domain] = {}
         self.spaces: dict[int, Space] = {}
         """Of the snapshots that have patterns."""
+        self.vertices: dict[int, Array] = {}
+        """For those, which vertex of the timeline each of their own is."""
         self.finished = 0
         """So many snapshots have been mined to the end."""
 
@@ -45,10 +48,11 @@ class TimedSpace(PlainSpace):
     def text(self, codes: Ragged) -> list[Text]:
         times, texts = codes.items[codes.starts[:-1]], np.empty(len(codes), object)
         own = Ragged.of_lengths(codes.lengths - 1, np.delete(codes.items, codes.starts[:-1]))
-        for time in np.unique(times).tolist():
-            rows = np.flatnonzero(times == time)
-            texts[rows] = strings(self.spaces[time].text(own.take(rows)))
+        spaces = encode([self.spaces[time] for time in times.tolist()])
+        for number, space in enumerate(spaces.names):
+            rows = np.flatnonzero(spaces.codes == number)
+            texts[rows] = strings(space.text(own.take(rows)))
         return [Text.one_each(texts.tolist())]
 
-    def find_dominated(self, batch: Batch, step: str) -> Array:
+    def containment(self, codes: Ragged) -> Containment:
         raise TypeError("`keep` is applied within each snapshot")

@@ -41,6 +41,7 @@ SUBGRAPH = Language(
     tables=("vertex_labels", "edge_labels", "graphs", "vertices"),
     data_keys=("directed", "atoms", "bonds"),
     opener="cpmine.languages.subgraph.opening:open_space",
+    search="subgraphs",
     other_supports=tuple(_SUPPORTS),
     output_formats=("csv", "jsonl", "gspan"),
 )

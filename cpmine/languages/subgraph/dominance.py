@@ -10,7 +10,7 @@ from cpmine.languages.subgraph.kinds import Kinds
 from cpmine.languages.subgraph.matching import new_match, next_match, start_match
 from cpmine.languages.subgraph.shape import Shape, new_shape, pop_step, push_step
 from cpmine.languages.subgraph.steps import unpack
-from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import Ragged
 
 
 class _Judge(NamedTuple):
@@ -19,11 +19,11 @@ class _Judge(NamedTuple):
     match: Array
 
 
-def find_dominated(batch: Batch, step: str, kinds: Kinds) -> Array:
-    longest, signatures = int(batch.codes.lengths.max(initial=0)), np.zeros(len(batch), np.int64)
-    _sign(batch.codes.starts, batch.codes.items, np.zeros(len(kinds), np.int64), signatures)
+def containment_of(codes: Ragged, kinds: Kinds) -> dominance.Containment:
+    longest, signatures = int(codes.lengths.max(initial=0)), np.zeros(len(codes), np.int64)
+    _sign(codes.starts, codes.items, np.zeros(len(kinds), np.int64), signatures)
     judge = _Judge(kinds.table, new_shape(longest), new_match(longest))
-    return dominance.find_dominated(batch, step, judge, signatures)
+    return dominance.Containment(judge, signatures)
 
 
 @kernel

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from cpmine.data.gspan import read_gspan
+from cpmine.languages.dominance import find_dominated
 from cpmine.languages.subgraph import lookup
-from cpmine.languages.subgraph.dominance import find_dominated
+from cpmine.languages.subgraph.dominance import containment_of
 from cpmine.languages.subgraph.kinds import classify_edges
 from cpmine.languages.subgraph.steps import forward_step
 from cpmine.patterns.batch import Batch
@@ -22,5 +23,5 @@ def rehearse() -> None:
     codes = Ragged.of_lengths([1], np.array([forward_step(0, 1, 0)]))
     lookup.Host(database, kinds).cover(codes[0])
     lookup.contains(codes[0], codes[0], kinds)
-    find_dominated(Batch.empty(0), "minimal", kinds)
+    find_dominated(Batch.empty(0), "minimal", containment_of(Batch.empty(0).codes, kinds))
     strings([Text.spell(codes, str)])

@@ -14,9 +14,10 @@ from cpmine.data.graphs import GraphDatabase
 from cpmine.data.table import Table
 from cpmine.errors import Place, QueryError
 from cpmine.jit import Array
+from cpmine.languages.dominance import Containment
 from cpmine.languages.space import Domain
 from cpmine.languages.subgraph import SUBGRAPH, lookup
-from cpmine.languages.subgraph.dominance import find_dominated
+from cpmine.languages.subgraph.dominance import containment_of
 from cpmine.languages.subgraph.gspan_text import gspan_parts
 from cpmine.languages.subgraph.kinds import classify_edges
 from cpmine.languages.subgraph.notation import Sketch, Smiles, write_edge, write_vertex
@@ -27,7 +28,6 @@ from cpmine.languages.subgraph.steps import (
     is_forward,
     unpack,
 )
-from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Ragged, Text
 from cpmine.query.expressions import (
     TRUE,
@@ -232,5 +232,5 @@ class SubgraphSpace:
                 ends = tuple((vertices[tail], vertices[head]) for tail, head, _ in edges)
                 yield Occurrence(self.database.graph_ids[graph], vertices, ends)
 
-    def find_dominated(self, batch: Batch, step: str) -> Array:
-        return find_dominated(batch, step, self.kinds)
+    def containment(self, codes: Ragged) -> Containment:
+        return containment_of(codes, self.kinds)

@@ -13,8 +13,7 @@ from cpmine.data.item_lines import read_item_lines
 from cpmine.jit import Array
 from cpmine.languages.sequence import TRIGGER
 from cpmine.languages.sequence.space import SequenceSpace
-from cpmine.patterns.batch import Batch
-from cpmine.patterns.ragged import Text, strings
+from cpmine.planning.compiler import registers_by_name
 from cpmine.planning.plan import Plan
 
 _KEEP = {None: state.KEEP_ALL, "closed": state.KEEP_CLOSED, "maximal": state.KEEP_MAXIMAL}
@@ -32,8 +31,7 @@ class SequenceSearch(NativeSearch[Continuations]):
         return [Continuations()]
 
     def rehearse(self) -> None:
-        self._plan.space.find_dominated(nothing := Batch.empty(0), "minimal")
-        strings([Text.spell(nothing.codes, str)])
+        super().rehearse()
         read_item_lines(Path(os.devnull))
 
 
@@ -49,7 +47,7 @@ def _rules(plan: Plan, space: SequenceSpace) -> Array:
     bounded = any(each.kind.name != "unclassified" for each in plan.checked)
     rules["prunes"] = plan.pushed and (bounded or plan.ranking is not None)
     rules["reports_covers"], rules["hashes_covers"] = plan.shows_cover, plan.compares_covers
-    registers = {each.name: register for register, each in plan.primitives.items()}
+    registers = registers_by_name(plan.primitives)
     for name in TRIGGER.primitives:
         rules[name] = registers.get(name, state.NONE)
     return rules

@@ -7,6 +7,7 @@ from cpmine.backends.native.sequences.closure import is_redundant
 from cpmine.backends.native.sequences.growth import enter, list_children
 from cpmine.backends.native.sequences.state import KEEP_ALL, KEEP_MAXIMAL, Index, State
 from cpmine.jit import Array, Record, boolean, inlined, int64, kernel
+from cpmine.jit.intrinsics import HASH_FACTOR
 from cpmine.planning.program import (
     FALSE,
     Program,
@@ -17,7 +18,6 @@ from cpmine.planning.program import (
 )
 
 END_KEY = 1 << 40
-_HASH_FACTOR = 0x2545F4914F6CDD1D
 
 
 @inlined
@@ -53,7 +53,7 @@ def _describe_cover(state: State, level: Record, output: Output) -> int:
     ):
         if gives_support(state, level, number):
             sequence = state.rows[number].sequence
-            cover_hash = ((cover_hash ^ cover_hash >> 31) + sequence + 1) * _HASH_FACTOR
+            cover_hash = ((cover_hash ^ cover_hash >> 31) + sequence + 1) * HASH_FACTOR
             if rules.reports_covers:
                 add_to_cover(output, sequence)
     return cover_hash

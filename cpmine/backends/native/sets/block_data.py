@@ -12,7 +12,8 @@ from cpmine.jit import Array, Record, inlined, record, subroutine
 OUTSIDE, OPEN, MEMBER = range(3)
 VERTICES, TIMES = range(2)
 # What narrowing a scope comes to, unless it is an element to branch on.
-NO_CONFLICT, DROPPED, HOPELESS = -1, -2, -3
+# With BRANCHES, what was put outside is not ruled out, but to be branched on.
+NO_CONFLICT, DROPPED, HOPELESS, BRANCHES = -1, -2, -3, -4
 
 # The first two are registers, or NONE. Solutions have at most the diameter `radius`, if set.
 FACTS = record(
@@ -30,6 +31,7 @@ PART = record(first="i8", least="i8", members="i8", size="i8", hits_register="i8
 ELEMENT = record(part="i4", tuples="i4", hits="i4", listed="i4")
 EDGE = record(time="i4", base="i4", low="i4", high="i4")
 # A vertex at a time, with a bit for each of 64 sources that has reached it.
+# While components are sought, the two are its parent and the size of its tree.
 NODE = record(reached="i8", reaching="i8")
 
 
@@ -45,7 +47,7 @@ class BlockData(NamedTuple):
     live_tuples: Array
     outsiders: Array
     edge_starts: Array
-    higher_ends: Array
+    neighbours: Array
     """By time and vertex."""
     live_edges: Array
     nodes: Array

@@ -11,6 +11,7 @@ import numpy as np
 from cpmine.backends.native.control import RUNNING
 from cpmine.backends.native.sets import block_data
 from cpmine.backends.native.sets import state as hooks
+from cpmine.backends.native.sets.block_components import drop_the_unreached, examine_components
 from cpmine.backends.native.sets.block_data import (
     DROPPED,
     HOPELESS,
@@ -44,6 +45,7 @@ from cpmine.backends.native.sets.state import (
 from cpmine.jit import Record, boolean, implements, inlined, int64, subroutine
 from cpmine.languages.blocks.trends import HITS, TrendSpace
 from cpmine.planning import tallies
+from cpmine.planning.compiler import registers_by_name
 from cpmine.planning.intervals import INFINITY, assign
 from cpmine.planning.plan import Plan
 from cpmine.planning.program import FOR_CHECKS, Program
@@ -53,7 +55,7 @@ _MOST_HITS = 2.0**48
 
 def index_relation(plan: Plan, space: TrendSpace) -> BlockData:
     driver, (count, arity), starts = plan.driver, space.tuples.shape, space.starts
-    registers = {each.name: register for register, each in plan.primitives.items()}
+    registers = registers_by_name(plan.primitives)
     facts, parts = np.zeros(1, block_data.FACTS), np.zeros(arity, block_data.PART)
     for name in ("diameter", "connected"):
         facts[name] = registers.get(name, NONE)
@@ -66,6 +68,7 @@ def index_relation(plan: Plan, space: TrendSpace) -> BlockData:
     by_element = np.argsort(space.tuples.ravel(), kind="stable") // arity
     lengths = np.bincount(space.tuples.ravel(), minlength=starts[-1])
     times, low, high = space.timeline.simple_edges
+    near, far = np.r_[low, high] + np.tile(times, 2) * starts[1], np.r_[high, low]
     node_count = starts[1] * (starts[2] - starts[1])
     return BlockData(
         facts,
@@ -77,23 +80,23 @@ def index_relation(plan: Plan, space: TrendSpace) -> BlockData:
         space.tuples[by_element].ravel(),
         np.empty((count + 1) * arity, np.int32),
         np.zeros(starts[-1], np.int32),
-        np.searchsorted(times * starts[1] + low, np.arange(node_count + 1)),
-        high.astype(np.int32),
+        np.append(0, np.cumsum(np.bincount(near, minlength=starts[1] * len(space.timeline.times)))),
+        far[np.argsort(near, kind="stable")].astype(np.int32),
         np.empty(len(high) + 1, block_data.EDGE),
         np.empty(node_count, block_data.NODE),
     )
 
 
 def for_one_thread(data: BlockData) -> BlockData:
-    shared = ("tuple_starts", "tuples", "edge_starts", "higher_ends")
+    shared = ("tuple_starts", "tuples", "edge_starts", "neighbours")
     return data._replace(**{k: v.copy() for k, v in data._asdict().items() if k not in shared})
 
 
-@inlined
-def _list_left_out(data: BlockData, state: State, level: Record, keeps: bool) -> bool:
+@subroutine
+def _list_left_out(data: BlockData, state: State, level: Record, branches: bool) -> bool:
     """Take out of the scope what was put outside. Does each column still have enough?
 
-    If it `keeps` them, they stay open for the children so far, and are no children themselves.
+    Unless it `branches` on them, they only stay open for the children so far.
     """
     is_enough = True
     for number in range(len(data.parts)):
@@ -103,11 +106,12 @@ def _list_left_out(data: BlockData, state: State, level: Record, keeps: bool) ->
             data.scope[end] = element = data.scope[position]
             if data.standings[element] != OUTSIDE:
                 end += 1
-            elif keeps and element != state.candidates[level.end_child - 1].element:
-                write_candidate(state, level.end_candidate, int64(element), int64(NONE))
+            elif branches or level.end_child > level.first_candidate:
+                write_candidate(state, level.end_candidate, int64(element), 0 if branches else NONE)
                 level.end_candidate += 1
         part.size = end - part.first
         is_enough &= part.size >= part.least
+    level.end_child = level.end_candidate if branches else level.end_child
     return is_enough
 
 
@@ -128,12 +132,22 @@ def _can_take_outsider(data: BlockData, state: State) -> bool:
 @subroutine
 def _list_conflicts(data: BlockData, state: State, level: Record) -> bool:
     """Make a child of each element in conflict, and leave it out. Is anything left after that?"""
-    facts, has_holes, is_first = data.facts[0], True, True
-    if not _list_left_out(data, state, level, False):
+    facts, times, has_radius = data.facts[0], data.parts[TIMES], data.facts[0].radius != NONE
+    if has_radius and times.members and data.parts[VERTICES].members:
+        drop_the_unreached(data)
+    if not _list_left_out(data, state, level, boolean(False)):
         return False
     gather_tuples(data)
+    has_holes = is_first = True
+    # While there are holes, components are sought at the members' times until that drops nothing.
+    seeks_components, has_edges = has_radius and times.members > 0, False
     while state.control[0].status == RUNNING:
         outcome = examine_holes(data) if has_holes else NO_CONFLICT
+        if outcome >= 0 and seeks_components:
+            if not has_edges:
+                gather_edges(data, times.members)
+            found, has_edges = examine_components(data, times.members, boolean(False)), True
+            outcome, seeks_components = outcome if found == NO_CONFLICT else found, found == DROPPED
         if is_first and outcome >= NO_CONFLICT:
             is_first = False
             if (
@@ -142,17 +156,16 @@ def _list_conflicts(data: BlockData, state: State, level: Record) -> bool:
                 and _can_take_outsider(data, state)
             ):
                 return False
-        if outcome == NO_CONFLICT and facts.radius != NONE:
+        if outcome == NO_CONFLICT and has_radius:
             if has_holes:
-                gather_edges(data)
-            has_holes, outcome = False, examine_distances(data, state)
+                gather_edges(data, times.size)
+            has_holes, outcome = False, examine_components(data, times.size, boolean(True))
+            outcome = examine_distances(data, state) if outcome == NO_CONFLICT else outcome
         if outcome in (NO_CONFLICT, HOPELESS):
             return outcome == NO_CONFLICT
-        if outcome != DROPPED:
-            write_candidate(state, level.end_candidate, outcome, int64(0))
+        if outcome >= 0:
             data.standings[outcome] = OUTSIDE
-            level.end_child = level.end_candidate = level.end_candidate + 1
-        if not _list_left_out(data, state, level, level.end_child > level.first_candidate):
+        if not _list_left_out(data, state, level, outcome != DROPPED):
             return False
     return False
 

@@ -12,8 +12,6 @@ from cpmine.backends.native.sets.worker import Children, Room, SetWorker
 from cpmine.data.item_lines import read_item_lines
 from cpmine.languages.covariation.space import CovariationSpace
 from cpmine.languages.sets.network_space import NetworkSpace
-from cpmine.patterns.batch import Batch
-from cpmine.patterns.ragged import Text, strings
 from cpmine.planning.drivers import tabulate_least_edges
 from cpmine.planning.plan import Plan
 
@@ -33,8 +31,7 @@ class SetSearch(NativeSearch[Children]):
         ]
 
     def rehearse(self) -> None:
-        self._plan.space.find_dominated(nothing := Batch.empty(0), "minimal")
-        strings([Text.spell(nothing.codes, str)])
+        super().rehearse()
         if isinstance(self._plan.space, NetworkSpace):
             tabulate_least_edges(self._plan.program.for_one_thread(), 0, 0, state.NONE)
         elif isinstance(self._plan.space, CovariationSpace):

@@ -18,7 +18,6 @@ from cpmine.languages.sets.transaction_space import TransactionSpace
 from cpmine.planning.classes import SORTED
 from cpmine.planning.plan import Plan
 from cpmine.planning.program import FOR_CHECKS
-from cpmine.query.model import Clause, Extremal
 
 _KEEP = {
     None: state.KEEP_ALL,
@@ -156,9 +155,7 @@ def _rules(plan: Plan) -> Array:
         # The table of edges already does what bounds on the sizes alone could.
         bounded = bounded if len(plan.program.tallies) or plan.plug_ins else []
     bounded = [each for each in bounded if each.register not in driver.settled]
-    comparing = next((each for each in plan.query.keep if not isinstance(each, Clause)), None)
-    is_maximal = isinstance(comparing, Extremal) and comparing.name == "maximal"
-    rules["looks_ahead"] = plan.extremal == "maximal" or (plan.pushed and is_maximal)
+    rules["looks_ahead"] = plan.wants_maximal
     if driver.cliques_grow:
         bounded = [each for each in bounded if each.is_late or each.kind.name == "monotone"]
     rules["prunes"] = bool(bounded or plan.ranking)

@@ -15,7 +15,7 @@ from cpmine.backends.native.sets.projection import new_projection, table_of
 from cpmine.backends.native.sets.row_sets import Items, ensure_cover, position_in
 from cpmine.backends.native.sets.state import IN_BODY, IN_HEAD, NONE, OUT, State
 from cpmine.jit import Array, Record, boolean, implements, inlined, int64, subroutine
-from cpmine.jit.intrinsics import lowest_bit, popcount
+from cpmine.jit.intrinsics import HASH_FACTOR, lowest_bit, popcount
 from cpmine.languages.sets.transaction_space import TransactionSpace
 from cpmine.patterns.ragged import Ragged
 from cpmine.planning import tallies
@@ -28,7 +28,6 @@ _COVER, _BODY_COVER, _HEAD_COVER, _REACH, _ENTRIES = range(len(_ROLES))
 # Full bitsets: every row, the rows with all and with any open item, and the two ends of a range.
 _EVERY, _WITH_ALL, _WITH_ANY, _SURE, _POSSIBLE = range(5)
 _MOST_CLASSES = 8
-_HASH_FACTOR = 0x2545F4914F6CDD1D
 
 
 class Columns(NamedTuple):
@@ -364,7 +363,7 @@ def _describe(data: TransactionData, state: State, level: Record, output: Any) -
             position_in(index, state, level, offset),
         )
         if word:
-            cover_hash = ((cover_hash ^ word ^ word >> 31) + position) * _HASH_FACTOR
+            cover_hash = ((cover_hash ^ word ^ word >> 31) + position) * HASH_FACTOR
         while word and rules.reports_covers:
             add_to_cover(output, (position << 6) + lowest_bit(word))
             word &= word - 1

@@ -43,6 +43,8 @@ class Room:
 class SetWorker(Worker[Children]):
     def __init__(self, plan: Plan, setting: Setting, room: Room) -> None:
         super().__init__(plan)
+        # A small start matters where there is a search for each snapshot.
+        room = replace(room, candidates=min(room.candidates, (len(setting.elements) + 4) ** 2))
         self._data, self._setting, self._room = setting.new_data(), setting, room
         answerer = Answerer(plan)
         self.questions = Questions(lambda number: answerer.answer(self._state, number), self.stop)
@@ -141,10 +143,9 @@ class SetWorker(Worker[Children]):
         return with_arguments(kernel, self._data, self._state, self.program, self.output, *others)
 
     def _pools(self, candidates: int) -> dict[str, Array]:
-        width, elements = len(self._setting.every_row), len(self._setting.elements)
-        # No level lists an element twice. Small pools matter where there is a search a snapshot.
-        room = min(self._room.candidates, (elements + 4) ** 2)
-        return state.new_pools(room + candidates, self._room.words * (width > 0) + 2 * width)
+        width = len(self._setting.every_row)
+        words = self._room.words * (width > 0) + 2 * width
+        return state.new_pools(self._room.candidates + candidates, words)
 
     def _progress(self, depth: int) -> tuple[int, int]:
         """The children that a level has left, numbered within it."""

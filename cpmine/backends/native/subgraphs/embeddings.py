@@ -16,12 +16,12 @@ from cpmine.backends.native.subgraphs.state import (
     Store,
 )
 from cpmine.jit import Record, implements, inlined, int64
+from cpmine.jit.intrinsics import HASH_FACTOR
 from cpmine.languages.subgraph.shape import NONE
 from cpmine.languages.subgraph.steps import is_forward, unpack
 
 # Links that name no row; chunk 0 is never used, so no row has these numbers.
 START, PENDING, END = 0, 1, 2
-_HASH_FACTOR = 0x2545F4914F6CDD1D
 
 
 @inlined
@@ -254,7 +254,7 @@ def _start_level(
         stream.parent, stream.child = hit.stream, 0
         stream.base, stream.graph, stream.wide = parent.base, parent.graph, parent.wide
         parent.child = level.first_stream + offset
-        cover_hash = (cover_hash + parent.graph + 1) * _HASH_FACTOR
+        cover_hash = (cover_hash + parent.graph + 1) * HASH_FACTOR
     level.end_stream += candidate.support
     level.cover_hash, level.least_support, level.support = (
         cover_hash,
