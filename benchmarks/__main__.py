@@ -3,11 +3,12 @@
 import sys
 import tempfile
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 import click
 
-from benchmarks import back_ends, dynamic, motifs, sets, subgraphs
+from benchmarks import back_ends, dynamic, motifs, relations, sets, subgraphs
 from benchmarks.measure import measure
 
 _PARTS = (
@@ -24,6 +25,7 @@ _PARTS = (
     "sequences",
     "covariations",
     "dynamic",
+    "relations",
     "start-up",
 )
 _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True)
@@ -35,7 +37,7 @@ _SAMPLE_CASES = (("NCI_5K", 50), ("NCI_5K", 10))
 @click.option(
     "--data",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="A folder with graphs/, baskets/, networks/, sequences/ and dynamic/. "
+    help="A folder with graphs/, baskets/, networks/, sequences/, dynamic/ and relations/. "
     "Default: the molecules in RDKit.",
 )
 @click.option("--case", "chosen", multiple=True, type=(str, int), metavar="NAME SUPPORT")
@@ -54,6 +56,7 @@ _SAMPLE_CASES = (("NCI_5K", 50), ("NCI_5K", 10))
     "--grami", type=click.Path(exists=True, resolve_path=True), help="Its directed classes."
 )
 @click.option("--spmf", type=_PROGRAM, help="Its jar.")
+@click.option("--multidupehack", type=_PROGRAM)
 @click.option("--desbordante", is_flag=True, help="Run it beside Gaston too; it is slow.")
 @click.option("--repeats", type=click.IntRange(1), default=1, help="Report the median run.")
 def main(
@@ -68,6 +71,7 @@ def main(
     minting: str | None,
     grami: str | None,
     spmf: str | None,
+    multidupehack: str | None,
     desbordante: bool,
     repeats: int,
 ) -> None:
@@ -100,10 +104,11 @@ def main(
             "sequences": lambda: dynamic.compare_sequences(others, spmf),
             "covariations": lambda: dynamic.compare_covariations(others),
             "dynamic": lambda: dynamic.time_dynamic(others),
+            "relations": lambda: relations.compare_relations(others, multidupehack),
             "start-up": lambda: subgraphs.time_start_up(graphs),
         }
         for part in parts or _PARTS:
-            for query in dynamic.warm_ups(part, scratch):
+            for query in chain(dynamic.warm_ups(part, scratch), relations.warm_ups(part, scratch)):
                 others.cpmine(query)
             runners[part]()
 

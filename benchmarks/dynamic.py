@@ -2,15 +2,22 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import combinations, pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from benchmarks.measure import Run, print_header, print_ratios, print_row
-from benchmarks.sets import SetBench, first_count
+from benchmarks.measure import (
+    COSTS,
+    Run,
+    compare_counts,
+    costs,
+    print_header,
+    print_ratios,
+    print_row,
+)
+from benchmarks.sets import Query, SetBench, first_count, write_patterns
 
 SEQUENCES = (("sign", 146), ("bms1", 48), ("leviathan", 292))
 _ATTRIBUTES = ("days", "views")
@@ -20,10 +27,6 @@ _TOPOLOGY = (
 _TWITCH_FREQUENCY = 0.3
 _TABLE_FREQUENCY = 0.51
 _TRIGGER_SUPPORT = 30
-_PATIENCE_SECONDS = 60
-_COSTS = ("Patterns", "Read s", "Search s", "Command s", "MB")
-
-Query = dict[str, Any]
 
 
 def compare_sequences(bench: SetBench, spmf: str | None) -> None:
@@ -35,7 +38,7 @@ def compare_sequences(bench: SetBench, spmf: str | None) -> None:
         if not (path := bench.data / "sequences" / f"{name}.spmf").exists():
             continue
         query = _sequences(path, support)
-        ours, whole = bench.cpmine(query, "--count"), _write_patterns(bench, query)
+        ours, whole = bench.cpmine(query, "--count"), write_patterns(bench, query)
         peers = {p: _run_peer(bench, p, path, support) for p in ("effspm", "prefixspan")}
         answers = {p: (first_count(run.printed), run.phase("search")) for p, run in peers.items()}
         if spmf:
@@ -43,7 +46,7 @@ def compare_sequences(bench: SetBench, spmf: str | None) -> None:
         found, search = first_count(ours.printed), ours.phase("search")
         ratios.append(min(seconds for _, seconds in answers.values()) / search)
         times = ", ".join(f"{peer} {seconds:.3g}" for peer, (_, seconds) in answers.items())
-        verdict = _verdict(found, {peer: count for peer, (count, _) in answers.items()})
+        verdict = compare_counts(found, {peer: count for peer, (count, _) in answers.items()})
         row = [f"{name}, {support}", f"{found:,}", times, f"{search:.3f}", ratios[-1]]
         print_row([*row, whole.seconds, round(whole.megabytes), verdict])
     print_ratios(ratios)
@@ -62,16 +65,16 @@ def _run_spmf(bench: SetBench, jar: str, path: Path, support: int) -> tuple[int,
 
 def compare_covariations(bench: SetBench) -> None:
     """Reading includes computing the topology, which is left out of the peer's time."""
-    print_header("Covariations", ["Task", *_COSTS, "gradual-mining s", "Ratio", "Answers"])
+    print_header("Covariations", ["Task", *COSTS, "gradual-mining s", "Ratio", "Answers"])
     if (path := bench.data / "networks" / "twitch_ptbr").exists():
-        ours = _write_patterns(bench, _covariations(_with_topology(path), _TWITCH_FREQUENCY))
+        ours = write_patterns(bench, _covariations(_with_topology(path), _TWITCH_FREQUENCY))
         peer = _run_peer(bench, "gradual", path, _TWITCH_FREQUENCY, *_ATTRIBUTES, *_TOPOLOGY)
         times = peer.phase("search"), peer.phase("search") / ours.phase("search")
-        verdict = _verdict(ours.patterns, {"gradual-mining": first_count(peer.printed)})
-        print_row([f"{path.name}, {_TWITCH_FREQUENCY}", *_costs(ours), *times, verdict])
+        verdict = compare_counts(ours.patterns, {"gradual-mining": first_count(peer.printed)})
+        print_row([f"{path.name}, {_TWITCH_FREQUENCY}", *costs(ours), *times, verdict])
     _write_table(path := bench.scratch / "table.csv", rows := 42_000, columns := 38)
-    ours = _write_patterns(bench, _covariations(path, _TABLE_FREQUENCY))
-    print_row([f"{rows:,} rows, {columns} columns, {_TABLE_FREQUENCY}", *_costs(ours), "", "", ""])
+    ours = write_patterns(bench, _covariations(path, _TABLE_FREQUENCY))
+    print_row([f"{rows:,} rows, {columns} columns, {_TABLE_FREQUENCY}", *costs(ours), "", "", ""])
 
 
 def _write_table(path: Path, rows: int, columns: int) -> None:
@@ -87,11 +90,11 @@ def _write_table(path: Path, rows: int, columns: int) -> None:
 
 def time_dynamic(bench: SetBench) -> None:
     """The search for evolutions leaves out that for their communities; the command has both."""
-    print_header("Dynamic graphs", ["Task", *_COSTS])
+    print_header("Dynamic graphs", ["Task", *COSTS])
     paths = (bench.data / "dynamic" / name for name in ("katrina", "dblp", "high_school"))
     for task, path, query in _dynamic_tasks(_TRIGGER_SUPPORT, *paths):
         if path.exists():
-            print_row([f"{path.name}: {task}", *_costs(_write_patterns(bench, query))])
+            print_row([f"{path.name}: {task}", *costs(write_patterns(bench, query))])
 
 
 def _dynamic_tasks(
@@ -164,20 +167,5 @@ def _with_topology(path: Path) -> dict[str, object]:
     return {"path": path, "attributes": _ATTRIBUTES, "topology": _TOPOLOGY}
 
 
-def _write_patterns(bench: SetBench, query: Query) -> Run:
-    flags = "-o", str(bench.scratch / "output.csv"), "--timeout", str(_PATIENCE_SECONDS)
-    return bench.cpmine(query, *flags)
-
-
 def _run_peer(bench: SetBench, name: str, *arguments: object) -> Run:
     return bench.typical([sys.executable, "-m", f"benchmarks.{name}_peer", *map(str, arguments)], 1)
-
-
-def _costs(run: Run) -> list[object]:
-    phases = run.phase("read"), f"{run.phase('search'):.3f}"
-    return [run.patterns_text, *phases, run.seconds, round(run.megabytes)]
-
-
-def _verdict(found: int, counts: Mapping[str, int]) -> str:
-    others = ", ".join(f"{peer} has {count}" for peer, count in counts.items() if count != found)
-    return f"DIFFER: {others}" if others else "agree"

@@ -7,12 +7,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
 CPMINE = (sys.executable, "-m", "cpmine")
+COSTS = ("Patterns", "Read s", "Search s", "Command s", "MB")
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,16 @@ class Bench:
             (measure(command, cores) for _ in range(self.repeats)), key=lambda r: r.seconds
         )
         return runs[len(runs) // 2]
+
+
+def costs(run: Run) -> list[object]:
+    phases = run.phase("read"), f"{run.phase('search'):.3f}"
+    return [run.patterns_text, *phases, run.seconds, round(run.megabytes)]
+
+
+def compare_counts(found: int, counts: Mapping[str, int]) -> str:
+    others = ", ".join(f"{peer} has {count}" for peer, count in counts.items() if count != found)
+    return f"DIFFER: {others}" if others else "agree"
 
 
 def print_row(cells: Iterable[object]) -> None:

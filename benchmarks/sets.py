@@ -26,6 +26,9 @@ CLASSES = (
     ("sorted closure", "non_overlapping(0.1)"),
 )
 _PATIENCE_SECONDS = 10
+_WRITING_PATIENCE_SECONDS = 60
+
+Query = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,11 @@ class SetBench(Bench):
         (path := self.scratch / "query.yaml").write_text(json.dumps(query, default=str))
         command = [*CPMINE, "run", str(path), "--jobs", str(cores), "--stats", *flags]
         return self.typical(command, cores)
+
+
+def write_patterns(bench: SetBench, query: Query) -> Run:
+    flags = "-o", str(bench.scratch / "output.csv"), "--timeout", str(_WRITING_PATIENCE_SECONDS)
+    return bench.cpmine(query, *flags)
 
 
 def first_count(printed: str) -> int:
