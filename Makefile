@@ -24,8 +24,8 @@ test: $(READY)
 long-test: $(READY)
 	CPMINE_TEST_SCALE=40 $(BIN)/pytest -q tests/test_random_queries.py -k "not every_back_end"
 
-# 50,000 queries on each back end, a fifth for each language. `make -j` runs those side by side.
-solver-test: solver-test-Itemset solver-test-Rule solver-test-VertexSet solver-test-Covariation solver-test-Trend
+# 52,500 queries on each back end, 7,500 for each language. `make -j` runs those side by side.
+solver-test: $(addprefix solver-test-,Itemset Rule VertexSet Covariation Trend Nset Episode)
 
 solver-test-%: $(READY)
 	CPMINE_TEST_SCALE=50 $(BIN)/pytest -q tests/test_random_queries.py -k "every_back_end and $*"

@@ -11,7 +11,7 @@ from benchmarks.sets import Query, SetBench, write_patterns
 
 _TRIPLE = ("subject", "relation", "object")
 _LEAST_SIZE = 2
-_LEAST_INTEREST = 0.03
+_LEAST_INTEREST = 0.2
 _SPARSE_SHAPE = (10_000, 10_000, 100)
 _SPARSE_TUPLES = 1_000_000
 _BLOCK_SHAPE = (5, 5, 3)

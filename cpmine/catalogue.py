@@ -21,6 +21,7 @@ def describe(language: Language) -> str:
     measures: dict[str, str] = {}
     constraints: dict[str, str] = {}
     sets = {name: info.doc for name, info in language.sets.items()}
+    sets |= {"each column": language.column_set.doc} if language.column_set else {}
     for definition in built_in_definitions(language.name).values():
         section = constraints if _is_constraint(definition, language) else measures
         section = sets if definition.body.text in language.sets else section

@@ -73,6 +73,8 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
     from cpmine.planning.prospects import check_support_makes_sense
 
     stopwatch.lap("read")
+    if query.language.column_set:
+        query = replace(query, language=space.language)
     check_support_makes_sense(plan := make_plan(query, space, options.push))
     return Planned(plan, options, stopwatch, stopped_by)
 

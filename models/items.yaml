@@ -38,3 +38,9 @@ define:
     is: overlap_ratio <= limit
     property: sorted-closure
     order: -support
+  must_link(first, second):
+    doc: The transactions with these two ids are both in its cover, or neither is.
+    is: (first in cover) == (second in cover)
+  cannot_link(first, second):
+    doc: The transactions with these two ids are not both in its cover.
+    is: not (first in cover and second in cover)

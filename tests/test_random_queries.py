@@ -19,13 +19,22 @@ from tests.attributed_cases import CovariationCase, TrendCase
 from tests.oracle import keep, subgraphs
 from tests.oracle.expressions import value_of
 from tests.random_queries import SCALE, QueryMaker
+from tests.relation_cases import EpisodeCase, NsetCase
 from tests.sequence_cases import SequenceCase, TriggerCase
 from tests.set_cases import ItemsetCase, RuleCase, VertexSetCase
 from tests.subgraph_cases import MotifCase, SubgraphCase
 
-SET_CASES = [ItemsetCase, RuleCase, VertexSetCase, CovariationCase, TrendCase]
+SET_CASES = [
+    ItemsetCase,
+    RuleCase,
+    VertexSetCase,
+    CovariationCase,
+    TrendCase,
+    NsetCase,
+    EpisodeCase,
+]
 CASES = [SubgraphCase, MotifCase, SequenceCase, TriggerCase, *SET_CASES]
-QUERIES_FOR_SOLVERS = 200 * SCALE
+QUERIES_FOR_SOLVERS = 150 * SCALE
 
 
 def seeded(examples):

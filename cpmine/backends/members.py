@@ -6,8 +6,9 @@ from itertools import combinations
 from cpmine.backends.gates import Gates, Literal
 from cpmine.backends.native.sets.setting import Setting
 from cpmine.errors import TooLargeError
+from cpmine.languages.blocks.space import BlockSpace
 from cpmine.languages.sets.network_space import NetworkSpace
-from cpmine.languages.sets.space import SetSpace
+from cpmine.languages.sets.space import Implication, SetSpace
 from cpmine.languages.space import Space
 from cpmine.planning.plan import Plan
 
@@ -48,11 +49,17 @@ class MemberVariables:
         for first, second in _never_together(plan, self.sides[names[0]]):
             gates.require(~first, ~second)
         require_pattern(gates, plan.space, self.sides[names[0]])
+        if isinstance(plan.space, BlockSpace) and plan.driver.tolerance == 0:
+            _require(gates, plan.space.holes(), self.sides[names[0]])
 
 
 def require_pattern(gates: Gates, space: Space, members: Members) -> None:
     assert isinstance(space, SetSpace)
-    for count, (premises, alternatives) in enumerate(space.implications()):
+    _require(gates, space.implications(), members)
+
+
+def _require(gates: Gates, implications: Iterator[Implication], members: Members) -> None:
+    for count, (premises, alternatives) in enumerate(implications):
         if count == MOST_IMPLICATIONS:
             cause = f"it takes over {MOST_IMPLICATIONS:,} clauses to tell a solver of this data."
             raise TooLargeError(f"{cause} Use the native back end.")

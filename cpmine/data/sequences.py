@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -63,16 +63,28 @@ class Sequences:
     max_span: int
 
 
-def load_sequences(query: Query, data: Any) -> Sequences:
+def load_sequences(query: Query, data: Any, is_one: bool = False) -> Sequences:
+    """If it `is_one` sequence, a table needs no `id`, and a list of items no list around it."""
     spec = query.data
+    if (
+        is_one
+        and isinstance(data, Iterable)
+        and not hasattr(data, "columns")
+        and not isinstance(data, str | Mapping)
+    ):
+        data = (
+            steps
+            if len(steps := list(data)) == 1 and isinstance(steps[0], list | tuple)
+            else [steps]
+        )
     sides = {name: read_table(table) for name, table in spec.tables.items()}
     if "sequences" in sides:
         sides["transactions"] = sides.pop("sequences")
     of_suffix = {".spmf": "spmf", ".txt": "spmf", ".csv": "long", ".tsv": "long"}
     if hasattr(data, "columns"):
-        return _from_table(frame_table(data, spec.file)[0], query, sides)
+        return _from_table(frame_table(data, spec.file)[0], query, sides, is_one)
     if data is None and format_of(spec, lambda _: None, of_suffix, "spmf or long") == "long":
-        return _from_table(read_table(spec.file), query, sides)
+        return _from_table(read_table(spec.file), query, sides, is_one)
     if spec.file.columns or spec.times.window or spec.times.format:
         cause = "`columns`, `window` and `time_format` need a table with a header."
         raise QueryError(cause, spec.file.place)
@@ -107,7 +119,9 @@ def _in_steps(limit: Duration | None) -> int:
     return UNLIMITED if limit is None else min(UNLIMITED, math.floor(limit.amount))
 
 
-def _from_table(table: Table, query: Query, sides: Mapping[str, Table]) -> Sequences:
+def _from_table(table: Table, query: Query, sides: Mapping[str, Table], is_one: bool) -> Sequences:
+    if is_one and table.find("id") is None:
+        table = table.with_column("id", partial(list, ["1"] * table.length))
     table.require("time")
     records = from_long_table(with_iso_times(table, query.data.times), query.data, sides)
     if not records.ids:

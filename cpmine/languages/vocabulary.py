@@ -42,7 +42,10 @@ class PrimitiveInfo:
     read_argument: Callable[[Any, Place], Any] | None = None
     may_be_infinite: bool = False
     function: Callable[..., Any] | None = None
-    """A plug-in, which may give any finite number. The others give whole numbers from 0 up."""
+    """A plug-in, which may give any finite number. The others give numbers from 0 up."""
+    is_whole: bool = True
+    product_of: tuple[str, ...] = ()
+    """Primitives whose product it is, and bounds better than their own bounds do."""
     argument_name: str = "pattern"
 
     def signature(self, name: str) -> str:
@@ -80,6 +83,8 @@ class Language:
     """Its own keys beside `find`."""
     parts: tuple[str, ...] = ()
     """The sets that the members are divided among, none of which is empty."""
+    column_set: SetInfo | None = None
+    """If each column of the data is one more set, what those are. Only the data can name them."""
     label_columns: tuple[str, ...] = ()
     """Single sets that tell patterns with the same text apart, so every output has them."""
 

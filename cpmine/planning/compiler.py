@@ -263,8 +263,8 @@ def _range_of(info: PrimitiveInfo) -> Interval:
         return -float(LARGEST_NUMBER), float(LARGEST_NUMBER), INFINITY, False
     return (
         0.0,
-        1.0 if info.is_condition else INFINITY if info.may_be_infinite else 2.0**48,
-        1.0,
+        1.0 if info.is_condition else INFINITY if info.may_be_infinite else float(LARGEST_NUMBER),
+        1.0 if info.is_whole else INFINITY,
         False,
     )
 

@@ -1,6 +1,7 @@
 """Choosing the one constraint that orders a search over sets. The others prune by bounds."""
 
 from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -20,9 +21,11 @@ from cpmine.planning.program import Program, refute
 from cpmine.query.evaluate import sort_key
 from cpmine.query.expressions import IN_ORDER, Expression, Operation
 from cpmine.query.model import Query
+from cpmine.query.values import LARGEST_NUMBER
 
 IMPOSSIBLE = 1 << 40
 """The fewest edges of a size that no solution has."""
+_MOST_TOLERANCE = 1 << 30
 _LARGEST_TABLE = 20_000_000
 
 
@@ -50,7 +53,7 @@ def choose_driver(compiler: Compiler, constraints: list[Constraint], limits: Lim
         if driver.constraint:
             return driver
     if isinstance(space, BlockSpace):
-        return _block_driver(compiler, checked, limits)
+        return _block_driver(compiler, space, checked, limits)
     if (loose := first(LOOSE)) and space.language.is_one_set:
         return Driver(loose, is_loose=True)
     if (convertible := first(CONVERTIBLE)) and (order := convertible.kind.order):
@@ -98,25 +101,48 @@ def _network_driver(
     return Driver(by_register.get(blamed), radius=radius)
 
 
-def _block_driver(compiler: Compiler, checked: list[Constraint], limits: Limits) -> Driver:
+def _block_driver(
+    compiler: Compiler, space: BlockSpace, checked: list[Constraint], limits: Limits
+) -> Driver:
+    """Ask the bounds program how large, how close-knit and how whole a solution has to be."""
     program = compiler.build([each.register for each in checked], [], limits.allowed, [])
     registers = registers_by_name(compiler.primitives)
-    radius, blamed = _radius(program, limits, registers)
-    settled: frozenset[int] = frozenset()
-    if radius is not None:
-        longest = min(radius, limits.sizes["vertices"][1] - 1)
-        within = bound(
-            _assuming(program, registers, connected=(1, 1), diameter=(0, longest)), limits
-        )
-        settled = frozenset(each.register for each in checked if within["low"][each.register] == 1)
-    parts = compiler.space.language.parts
+    known: Mapping[str, tuple[float, ...]] = {}
+    if space.has_holes:
+        radius, (tolerance, blamed) = None, _tolerance(program, limits, registers)
+        if tolerance is not None:
+            known = {"max_holes": (0.0, tolerance)} | ({} if tolerance else {"holes": (0.0, 0.0)})
+    else:
+        tolerance, (radius, blamed) = 0, _radius(program, limits, registers)
+        if radius is not None:
+            known = {"connected": (1, 1), "diameter": (0, min(radius, space.starts[1] - 1))}
+    within = bound(_assuming(program, registers, **known), limits)
+    settled = frozenset(each.register for each in checked if within["low"][each.register] == 1)
+    of_holes = {registers.get("holes"), registers.get("max_holes")}
+    others = {*range(len(compiler.set_names)), *compiler.primitives, *compiler.unbounded} - of_holes
+    unmoved = settled | {
+        c.register for c in checked if not compiler.needed_by([c.register]) & others
+    }
+    sizes = (raise_floor(program, limits, name).sizes[name][0] for name in space.language.parts)
     return Driver(
         next((each for each in checked if each.register == blamed), None),
         radius=radius,
-        least_sizes=tuple(raise_floor(program, limits, name).sizes[name][0] for name in parts),
+        least_sizes=tuple(sizes),
+        tolerance=tolerance,
         settled=settled,
-        grows_freely=all(c.register in settled or c.kind.name == "monotone" for c in checked),
+        grows_freely=all(c.register in unmoved or c.kind.name == "monotone" for c in checked),
     )
+
+
+def _tolerance(
+    program: Program, limits: Limits, registers: dict[str, int]
+) -> tuple[int | None, int]:
+    def refuted(most: int) -> int | None:
+        more = most + 1, LARGEST_NUMBER
+        return refuter(_assuming(program, registers, holes=more, max_holes=more), limits)
+
+    most = bisect_left(range(_MOST_TOLERANCE), True, key=lambda each: refuted(each) is not None)
+    return (None, -1) if (blamed := refuted(most)) is None else (most, blamed)
 
 
 def _radius(

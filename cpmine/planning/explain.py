@@ -77,6 +77,8 @@ def _ways_of_driving(plan: Plan, constraint: Constraint) -> Iterator[str]:
     if (driver := plan.driver).constraint == constraint:
         if driver.least_edges is not None:
             yield "drives the search: grows only sets with enough edges, each from one parent"
+        elif isinstance(plan.space, BlockSpace) and driver.radius is None:
+            yield f"drives the search: rules out elements with over {driver.tolerance} holes"
         elif isinstance(plan.space, BlockSpace):
             yield "drives the search: distances among the vertices still possible rule others out"
         elif driver.radius == 1:

@@ -67,10 +67,12 @@ class Driver:
     """The solutions are cliques, and each larger clique is one too."""
     least_sizes: tuple[int, ...] = ()
     """Of the parts of a block."""
+    tolerance: int | None = None
+    """The most holes that an element of a solution has, if that is bounded."""
     settled: frozenset[int] = frozenset()
-    """The registers of the checks that hold for every block within the radius."""
+    """The registers of the checks that hold for every block within the radius and tolerance."""
     grows_freely: bool = False
-    """All the other checks are monotone."""
+    """An element that brings no hole and keeps the radius can be added to any solution."""
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,10 @@ def _pushable_form(
     if step != "locally_maximal" and "cover" in space.domains and survives_growth(same_cover=True):
         return "closed", step == "closed"
     if step != "closed" and space.language.member_set and compiler.order is None:
-        return "locally_maximal", step == "locally_maximal"
+        # If each constraint changes only one way, all that lies between two solutions is one.
+        trends = derive_trends(compiler, ranges)
+        is_convex = all(trends[each.register] != Trend.EITHER for each in solutions)
+        return "locally_maximal", step == "locally_maximal" or is_convex
     return None, False
 
 

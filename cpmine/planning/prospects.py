@@ -22,6 +22,7 @@ _EVERY_PART = (
     "the data has large blocks, and their parts may be over 10^13 solutions. "
     "Start `keep` with `maximal`, or set a limit or timeout."
 )
+_HELPERS = {"vertex_set": "pseudo_clique(0.8)", "nset": "holes == 0", "episode": "cohesion >= 0.5"}
 _log = logging.getLogger("cpmine")
 
 
@@ -47,7 +48,7 @@ def check_prospects(plan: Plan, will_be_stopped: bool) -> None:
         return
     if plan.extremal in ("closed", "maximal") and "cover" in limits.sizes and not limits.capped:
         return
-    if isinstance(plan.space, BlockSpace):
+    if isinstance(plan.space, BlockSpace) and plan.driver.tolerance is not None:
         is_free = plan.driver.grows_freely and not plan.wants_maximal
         if is_free and 2**plan.space.longest_line > _TOO_MANY:
             _log.warning("%s: warning: %s", plan.query.data.file.place, _EVERY_PART)
@@ -68,7 +69,7 @@ def check_prospects(plan: Plan, will_be_stopped: bool) -> None:
     helper = (
         f"support >= {max(10, 2 * limits.floor)}"
         if "cover" in limits.sizes
-        else "pseudo_clique(0.8)"
+        else _HELPERS[plan.query.language.name]
     )
     cause = (
         f"nothing keeps the patterns from growing, and there are over 10^{len(str(count)) - 1} to "

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 
 from cpmine.data.rows import Rows, attributes_in, is_local
 from cpmine.languages.space import Space
@@ -31,6 +31,8 @@ def _rewrite(expression: Expression, space: Space, rows: Rows) -> Expression:
         case Primitive():
             bound = space.bind(expression)
             return bound if isinstance(bound, Primitive) else _rewrite(bound, space, rows)
+        case Operation("*") if fused := _with_product_fused(expression, space):
+            return _rewrite(fused, space, rows)
         case Operation(operator, operands):
             return Operation(
                 operator, tuple(_rewrite(operand, space, rows) for operand in operands)
@@ -41,6 +43,24 @@ def _rewrite(expression: Expression, space: Space, rows: Rows) -> Expression:
             )
             return _quantifier(inner, rows) if function in ("any", "all") else inner
     return expression
+
+
+def _factors(expression: Expression) -> list[Expression]:
+    if isinstance(expression, Operation) and expression.operator == "*":
+        return [factor for operand in expression.operands for factor in _factors(operand)]
+    return [expression]
+
+
+def _with_product_fused(product: Expression, space: Space) -> Expression | None:
+    """Put one primitive in the place of those whose product it is."""
+    factors, known = _factors(product), space.language.primitives
+    for name, info in known.items():
+        parts = [Primitive(each, known[each]) for each in info.product_of]
+        if parts and all(part in factors for part in parts):
+            for part in parts:
+                factors.remove(part)
+            return reduce(partial(apply, "*"), [Primitive(name, info), *factors])
+    return None
 
 
 def _quantifier(aggregate: Aggregate, rows: Rows) -> Expression:

@@ -37,7 +37,7 @@ def read_data_section(
         raise node.error(f"`find: {language.name}` reads a result. Write `data: {{query: FILE}}`.")
     given = _keys(node, "data", allowed)
     keys = defaultdict(lambda: Node(None, node.place), given)
-    tables = keys["tables"].mapping("tables", language.tables)
+    tables = keys["tables"].mapping("tables", None if language.column_set else language.tables)
     return DataSpec(
         file := _read_file(given, node, folder, "."),
         keys["format"].choice("format", language.formats) if "format" in given else None,

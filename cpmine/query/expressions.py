@@ -160,5 +160,5 @@ def is_whole(expression: Expression) -> bool:
         case Aggregate("count" | "distinct"):
             return True
         case Primitive(_, info):
-            return not info.may_be_infinite and info.function is None
+            return info.is_whole and not info.may_be_infinite and info.function is None
     return is_condition(expression)

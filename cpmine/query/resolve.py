@@ -8,7 +8,7 @@ from typing import cast
 
 from cpmine.errors import Place, QueryError, quoted, unknown
 from cpmine.languages import LANGUAGES
-from cpmine.languages.vocabulary import Language
+from cpmine.languages.vocabulary import Language, SetInfo
 from cpmine.query.definitions import SORTED, Definition, built_in_definitions
 from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import (
@@ -193,10 +193,13 @@ class Resolver:
                 return Attribute(element, self._language.sets[name].key, scope.locate(tree))
             case Listing(name) if name in self._language.sets:
                 cause = f"{name} is a set. Use len({name}), a generator, or `'name' in {name}`."
+            case Listing(name) if self._set_info(name):
+                cause = unknown("measure", name, self._known_names(scope))
+                cause += f" If it is a column, it is a set: use len({name}) or a generator."
             case Listing(name):
                 cause = f"{name} can only be a column of `show`."
             case Element(set_name):
-                key = self._language.sets[set_name].key
+                key = info.key if (info := self._set_info(set_name)) else "name"
                 cause = f"this is an element. Name an attribute, as in {ast.unparse(tree)}.{key}."
             case Constant(value) if not isinstance(value, Fraction | float | bool | str):
                 cause = "a single number, text or condition is needed here."
@@ -230,6 +233,18 @@ class Resolver:
             cause = "an element is needed here: the x of a generator such as `for x in cover`."
             raise scope.error(cause, tree)
         return element
+
+    def _known_names(self, scope: Scope) -> set[str]:
+        return {
+            *scope.names,
+            *self._params,
+            *self._definitions,
+            *self._built_ins,
+            *self._language.names,
+        }
+
+    def _set_info(self, name: str) -> SetInfo | None:
+        return self._language.sets.get(name, self._language.column_set)
 
     def _only_element(self, expression: Expression) -> Element | None:
         info = isinstance(expression, Listing) and self._language.sets.get(expression.name)
@@ -266,8 +281,9 @@ class Resolver:
             return Listing(name)
         if name in language.primitives:
             return self._primitive(tree, name, [], scope)
-        known = {*scope.names, *self._params, *self._definitions, *self._built_ins}
-        cause = unknown("measure", name, known | language.names)
+        if language.column_set:
+            return Listing(name)
+        cause = unknown("measure", name, self._known_names(scope))
         if name == "time":
             cause = "patterns have no time to test. Choose snapshots with `where` in `data`."
         elif others := [each for each in LANGUAGES if name in built_in_definitions(each)]:
@@ -402,9 +418,9 @@ class Resolver:
                 test = apply("in", value, choices)
                 defined = apply("==", value, value)
                 return apply("and", defined, apply("not", test)) if negated else test
-            case Listing(name) if name in self._language.sets:
+            case Listing(name) if info := self._set_info(name):
                 element = Element(name, self._generators)
-                key = Attribute(element, self._language.sets[name].key, scope.locate(right))
+                key = Attribute(element, info.key, scope.locate(right))
                 found = Aggregate("any", element, apply("==", key, self._value(left, scope)), TRUE)
                 return apply("not", found) if negated else found
         raise scope.error('`in` takes a list, such as ["C", "N"], or a set.', right)
@@ -502,12 +518,13 @@ class Resolver:
 
     def _iterate(self, tree: ast.expr, scope: Scope) -> Element:
         sets = self._language.sets
-        known = *sets, *scope.names, *self._definitions, *self._built_ins
-        if isinstance(tree, ast.Name) and tree.id not in known:
+        known = *scope.names, *self._definitions, *self._built_ins
+        if isinstance(tree, ast.Name) and tree.id not in known and not self._set_info(tree.id):
             raise scope.error(unknown("set", tree.id, sets), tree)
         listing = self._resolve(tree, replace(scope, row=None))
-        if not isinstance(listing, Listing) or listing.name not in sets:
-            raise scope.error(f"a set is needed here: {', '.join(sets)}.", tree)
+        if not isinstance(listing, Listing) or not self._set_info(listing.name):
+            hint = ", or a column. `columns` renames one" * bool(self._language.column_set)
+            raise scope.error(f"a set is needed here: {', '.join(sets)}{hint}.", tree)
         return Element(listing.name, self._generators)
 
 

@@ -1,8 +1,9 @@
-"""Which encoding a space has, and those of the languages over attributed graphs."""
+"""Which encoding a space has, and those of the languages with structure of their own."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from fractions import Fraction
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -13,15 +14,18 @@ from cpmine.backends.cpsat.encodings import (
     InducedGraph,
     NotEncodableError,
 )
-from cpmine.backends.cpsat.linear import ZERO, Linear
+from cpmine.backends.cpsat.linear import ONE, ZERO, Linear
 from cpmine.backends.cpsat.model import Model
 from cpmine.backends.cpsat.numbers import Ratio
-from cpmine.backends.gates import TRUE, Literal
+from cpmine.backends.gates import FALSE, TRUE, Literal
 from cpmine.backends.members import Members
 from cpmine.data.networks import adjacency
 from cpmine.jit import Array
+from cpmine.languages.blocks.nsets import NsetSpace
+from cpmine.languages.blocks.space import BlockSpace
 from cpmine.languages.blocks.trends import HITS, TrendSpace
 from cpmine.languages.covariation.space import CovariationSpace
+from cpmine.languages.episode.space import EpisodeSpace
 from cpmine.languages.sets.network_space import NetworkSpace
 from cpmine.languages.sets.transaction_space import TransactionSpace
 from cpmine.languages.space import Space
@@ -81,12 +85,60 @@ class _EncodedVariations(Encoded):
         return Linear.weighted((self._follows(kind), count) for kind, count in sorted(kinds))
 
 
-class _EncodedTrends(Encoded):
-    space: TrendSpace
+class _EncodedBlock(Encoded):
+    space: BlockSpace
 
     def _derive(self, name: str) -> Members:
         first, end = self.space.starts[self.space.language.parts.index(name) :][:2].tolist()
         return {row - first: has for row, has in self.members.items() if first <= row < end}
+
+
+class _EncodedNset(_EncodedBlock):
+    def primitive(self, primitive: Primitive) -> Ratio:
+        if primitive.info.function:
+            return super().primitive(primitive)
+        model, parts = self.model, self.space.language.parts
+        held: dict[int, list[Literal]] = {row: [] for row in self.members}
+        for rows in self.space.tuples.tolist():
+            if all(row in held for row in rows):
+                for row in rows:
+                    held[row].append(model.all_of(self.members[each] for each in rows))
+
+        def volume(without: str | None) -> Linear:
+            return reduce(
+                model.product, (self.size(name) for name in parts if name != without), ONE
+            )
+
+        if primitive.name == "holes":
+            first = (has for row, own in held.items() if row < self.space.starts[1] for has in own)
+            return Ratio(volume(None) - Linear.count(*first))
+        holes = [ZERO]
+        for name, start in zip(parts, self.space.starts.tolist(), strict=False):
+            whole = volume(name)
+            for row, has in self.set(name).items():
+                holes.append(model.choose(has, whole - Linear.count(*held[start + row]), ZERO))
+        return Ratio(model.maximum(holes))
+
+
+class _EncodedEpisode(Encoded):
+    space: EpisodeSpace
+
+    def _derive(self, name: str) -> Members:
+        raise TypeError("an episode has no other set")
+
+    def primitive(self, primitive: Primitive) -> Ratio:
+        if primitive.name != "coverage":
+            raise NotEncodableError(
+                "a plug-in" if primitive.info.function else "the windows of cohesion"
+            )
+        events = self.space.events
+        steps = np.split(events.items, np.flatnonzero(np.diff(events.positions)) + 1)
+        reached = (self.model.any_of(self.members.get(i, FALSE) for i in s.tolist()) for s in steps)
+        return Ratio(Linear.count(*reached) * Fraction(1, events.length))
+
+
+class _EncodedTrends(_EncodedBlock):
+    space: TrendSpace
 
     def primitive(self, primitive: Primitive) -> Ratio:
         if primitive.info.function:
@@ -109,7 +161,7 @@ class _EncodedTrends(Encoded):
     def _hits(self, part: int) -> Linear:
         hits: dict[int, list[Literal]] = {}
         for rows in self.space.tuples.tolist():
-            literals = [self.members.get(row, ~TRUE) for row in rows]
+            literals = [self.members.get(row, FALSE) for row in rows]
             literals[part] = ~literals[part]
             hits.setdefault(rows[part], []).append(self.model.all_of(literals))
         counts = [Linear.count(*each) for each in hits.values()]
@@ -121,6 +173,8 @@ _ENCODINGS: dict[type, type[Encoded]] = {
     NetworkSpace: EncodedVertices,
     CovariationSpace: _EncodedVariations,
     TrendSpace: _EncodedTrends,
+    NsetSpace: _EncodedNset,
+    EpisodeSpace: _EncodedEpisode,
 }
 
 

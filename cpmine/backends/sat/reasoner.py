@@ -25,9 +25,11 @@ class Reasoner(SetWorker):
         setting = without_search(plan, replace(setting_of(plan), roots=structure.setting.roots))
         rules, roots, ranking = setting.rules, setting.roots, plan.ranking
         rules[["reports_covers", "hashes_covers"]] = False
-        if plan.limits.capped or not setting.row_count:
+        if plan.limits.capped or not setting.fitting.row_count:
             rules["keep"] = KEEP_ALL
-        super().__init__(plan, setting, Room(3 * len(roots) + 8, 4 * len(setting.every_row), 1))
+        super().__init__(
+            plan, setting, Room(3 * len(roots) + 8, 4 * len(setting.fitting.every_row), 1)
+        )
         nothing, count = np.zeros(0, np.int64), structure.formula.variables + 1
         self.start(Children(nothing, nothing, roots, 0, 0))
         self.choices = slice(FIRST_CHOICE, FIRST_CHOICE + (len(roots) << rules["side_bits"][0]))

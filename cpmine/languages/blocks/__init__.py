@@ -42,3 +42,26 @@ TREND_SUBGRAPH = Language(
     member_set="elements",
     parts=("vertices", "times", "trends"),
 )
+
+COLUMN = SetInfo("The elements of one column, each with name and support.", Trend.RISES, "name")
+
+NSET = Language(
+    name="nset",
+    doc="One set for each column of a relation. Each column's name is a set.",
+    sets={"elements": SetInfo("Those of all its sets, each with name.", Trend.RISES, "name")},
+    primitives={
+        "volume": PrimitiveInfo("The product of the sizes of its sets.", Trend.RISES),
+        "holes": PrimitiveInfo("The tuples of its block that the relation lacks.", Trend.RISES),
+        "max_holes": PrimitiveInfo("The most holes that one element takes part in.", Trend.RISES),
+    },
+    literals={},
+    listings={},
+    models=("nset.yaml",),
+    default_columns=("size", "volume"),
+    formats=("relation",),
+    tables=(),
+    data_keys=(),
+    opener="cpmine.languages.blocks.opening:open_relation",
+    member_set="elements",
+    column_set=COLUMN,
+)

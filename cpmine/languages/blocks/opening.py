@@ -1,12 +1,16 @@
-"""Reading the data of a query for trends."""
+"""Reading the data of a query for trends or n-sets."""
 
 from typing import TYPE_CHECKING, Any
 
 from cpmine.data.attributes import signed_table, timeline_attributes
 from cpmine.data.changes import find_changes
 from cpmine.data.checks import check_tables
+from cpmine.data.relations import load_relation
 from cpmine.data.timeline_sources import load_timeline, require_two_snapshots
 from cpmine.data.times import time_table
+from cpmine.errors import QueryError, unknown
+from cpmine.query.definitions import built_in_definitions
+from cpmine.query.expressions import Aggregate, Listing, walk
 from cpmine.query.model import Query
 
 if TYPE_CHECKING:
@@ -23,4 +27,31 @@ def open_trends(query: Query, data: Any) -> "Space":
 
     space = TrendSpace(query.language, timeline, changes, tables, attributes.notes)
     check_tables(query, {name: each.table for name, each in space.domains.items()}, ("vertices",))
+    return space
+
+
+def open_relation(query: Query, data: Any) -> "Space":
+    language, used = query.language, {}
+    for clause in query.clauses():
+        for part in walk(clause.expression):
+            if isinstance(part, Aggregate | Listing):
+                name = part.name if isinstance(part, Listing) else part.element.set_name
+                used[name] = clause.place
+    taken = {
+        *language.names,
+        *built_in_definitions(language.name),
+        "dataset",
+        "true",
+        "false",
+        "inf",
+    }
+    relation = load_relation(query.data, data, used.keys() - taken, taken)
+    for name in used.keys() - {*language.sets, *relation.columns}:
+        raise QueryError(unknown("column", name, relation.columns), used[name])
+    from cpmine.languages.blocks.nsets import NsetSpace
+
+    space = NsetSpace(language, relation)
+    check_tables(
+        query, {name: each.table for name, each in space.domains.items()}, relation.columns
+    )
     return space

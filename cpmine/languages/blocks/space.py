@@ -17,7 +17,10 @@ from cpmine.patterns.ragged import Pieces, Ragged, Text
 
 
 class BlockSpace(SetSpace):
-    """A pattern takes some elements of each column, such that the relation has every tuple."""
+    """A pattern takes some elements of each column."""
+
+    has_holes = False
+    """Whether a pattern's block may have tuples that the relation lacks."""
 
     def __init__(
         self,
@@ -45,18 +48,28 @@ class BlockSpace(SetSpace):
         self.description = description
 
     def implications(self) -> Iterator[Implication]:
-        columns = [range(*ends) for ends in pairwise(self.starts.tolist())]
-        yield from (((), rows) for rows in columns)
+        return (((), rows) for rows in self._columns)
+
+    def holes(self) -> Iterator[Implication]:
+        """What a pattern without holes obeys."""
         present = set(map(tuple, self.tuples.tolist()))
-        yield from ((rows, ()) for rows in product(*columns) if rows not in present)
+        return ((rows, ()) for rows in product(*self._columns) if rows not in present)
+
+    @property
+    def _columns(self) -> list[range]:
+        return [range(*ends) for ends in pairwise(self.starts.tolist())]
+
+    def lines(self, part: int) -> tuple[Array, Array]:
+        """The tuples in runs that differ only in one column, and where each run starts."""
+        others = np.delete(self.tuples, part, axis=1)
+        order = np.lexsort((self.tuples[:, part], *others.T))
+        is_first = np.r_[True, np.diff(others[order], axis=0).any(axis=1), True][-len(order) - 1 :]
+        return order, np.flatnonzero(is_first)
 
     @property
     def longest_line(self) -> int:
-        """The most tuples that differ only in their first column."""
-        others = np.ravel_multi_index(
-            (self.tuples[:, 1:] - self.starts[1:-1]).T, np.diff(self.starts[1:])
-        )
-        return int(np.unique(others, return_counts=True)[1].max(initial=0))
+        parts = range(len(self.language.parts))
+        return max(int(np.diff(self.lines(part)[1]).max(initial=0)) for part in parts)
 
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         if set_name == self.language.member_set:
@@ -89,6 +102,8 @@ class BlockSpace(SetSpace):
 
     def text(self, codes: Ragged) -> list[Text]:
         parts = np.searchsorted(self.starts, codes.items, side="right")
-        numbers = codes.items + len(self._ids) * (np.diff(parts, prepend=0) != 0)
+        opens = np.diff(parts, prepend=0) != 0
+        opens[codes.starts[:-1]] = True
+        numbers = codes.items + len(self._ids) * opens
         pieces = Text(Ragged(codes.starts, numbers.astype(np.int32)), self._pieces)
         return [pieces, Text.repeated("}", len(codes))]

@@ -15,20 +15,24 @@ VERTICES, TIMES = range(2)
 # With BRANCHES, what was put outside is not ruled out, but to be branched on.
 NO_CONFLICT, DROPPED, HOPELESS, BRANCHES = -1, -2, -3, -4
 
-# The first two are registers, or NONE. Solutions have at most the diameter `radius`, if set.
+# The first four are registers, or NONE. Solutions have at most the diameter `radius`, if set.
 FACTS = record(
     diameter="i8",
     connected="i8",
+    holes="i8",
+    max_holes="i8",
     radius="i8",
+    tolerance="f8",  # the most holes that an element of a solution has
     live_tuples="i8",
     live_edges="i8",
     outsiders="i8",
     grows_freely="?",  # a solution stays one in any larger block within the radius
 )
 # A column. Its scope is `size` entries from `first` on, of which the first are its members.
-PART = record(first="i8", least="i8", members="i8", size="i8", hits_register="i8")
+PART = record(first="i8", end="i8", least="i8", members="i8", size="i8", hits_register="i8")
 # `hits` are the tuples of an element whose other elements are all members.
-ELEMENT = record(part="i4", tuples="i4", hits="i4", listed="i4")
+# `line_cost` is the length of all the lines through its tuples.
+ELEMENT = record(part="i4", tuples="i4", hits="i4", listed="i4", line_cost="f8")
 EDGE = record(time="i4", base="i4", low="i4", high="i4")
 # A vertex at a time, with a bit for each of 64 sources that has reached it.
 # While components are sought, the two are its parent and the size of its tree.
@@ -43,7 +47,8 @@ class BlockData(NamedTuple):
     scope: Array
     tuple_starts: Array
     tuples: Array
-    """Those of each element, as a run of their elements."""
+    """Those of each element. Each is its elements, then the start and end of its line."""
+    lines: Array
     live_tuples: Array
     outsiders: Array
     edge_starts: Array

@@ -34,7 +34,7 @@ def gather_tuples(data: BlockData) -> None:
     part = data.parts[_cheapest_part(data, int64(OPEN), int64(NONE))]
     for position in range(part.first, part.first + part.size):
         element = data.scope[position]
-        for start in range(data.tuple_starts[element], data.tuple_starts[element + 1], arity):
+        for start in range(data.tuple_starts[element], data.tuple_starts[element + 1], arity + 2):
             is_live = True
             for column in range(arity):
                 data.live_tuples[count + column] = data.tuples[start + column]
@@ -43,67 +43,90 @@ def gather_tuples(data: BlockData) -> None:
     data.facts[0].live_tuples = count
 
 
-@inlined
-def _count_live_tuples(data: BlockData) -> int:
-    """Forget those that left the scope, and count the others. Return how many the members have."""
-    arity, live, kept, complete = len(data.parts), data.live_tuples, 0, 0
+@subroutine
+def count_live_tuples(data: BlockData) -> int:
+    """Count the tuples and hits of each element, and return how many tuples the members have."""
+    arity, live, complete = len(data.parts), data.live_tuples, 0
     for number in range(arity):
         part = data.parts[number]
         for position in range(part.first, part.first + part.size):
             element = data.elements[data.scope[position]]
             element.tuples = element.hits = 0
     for start in range(0, data.facts[0].live_tuples, arity):
-        lowest, opened, last_open = MEMBER, 0, 0
-        for column in range(arity):
-            live[kept + column] = live[start + column]
-            standing = data.standings[live[start + column]]
-            lowest, opened = min(lowest, standing), opened + (standing == OPEN)
-            last_open = live[start + column] if standing == OPEN else last_open
-        if lowest != OUTSIDE:
-            for column in range(arity):
-                data.elements[live[kept + column]].tuples += 1
-            data.elements[last_open].hits += opened == 1
-            kept, complete = kept + arity, complete + (opened == 0)
-    data.facts[0].live_tuples = kept
+        opened = last_open = 0
+        for column in range(start, start + arity):
+            data.elements[live[column]].tuples += 1
+            is_open = data.standings[live[column]] == OPEN
+            opened, last_open = opened + is_open, live[column] if is_open else last_open
+        if opened == 1:
+            data.elements[last_open].hits += 1
+        elif opened == 0:
+            complete += 1
+            for column in range(start, start + arity):
+                data.elements[live[column]].hits += 1
     return complete
+
+
+@subroutine
+def forget_dead_tuples(data: BlockData) -> None:
+    """Take those that left the scope out of the counts. No hit of what is left is among them."""
+    arity, live, start, end = len(data.parts), data.live_tuples, 0, data.facts[0].live_tuples
+    while start < end:
+        lowest = MEMBER
+        for column in range(start, start + arity):
+            lowest = min(lowest, data.standings[live[column]])
+        if lowest != OUTSIDE:
+            start += arity
+            continue
+        end -= arity
+        for column in range(arity):
+            data.elements[live[start + column]].tuples -= 1
+            live[start + column] = live[end + column]
+    data.facts[0].live_tuples = end
 
 
 @subroutine
 def examine_holes(data: BlockData) -> int:
     """Put outside what no block with the members has, or else name the element most at odds."""
-    if _count_live_tuples(data) < volume(data, int64(NONE), int64(MEMBER)):
-        return HOPELESS
-    smallest, outcome, most_holes = 1.0, NO_CONFLICT, 0.0
+    forget_dead_tuples(data)
+    tolerance, smallest = data.facts[0].tolerance, 1.0
+    outcome, most_holes, is_solution = NO_CONFLICT, 0.0, True
     for number in range(len(data.parts)):
         smallest *= max(data.parts[number].least, data.parts[number].members)
     for number in range(len(data.parts)):
         part = data.parts[number]
-        needed = smallest / max(part.least, part.members) - 0.5
+        needed = smallest / max(part.least, part.members) - tolerance - 0.5
         with_members, whole = volume(data, number, int64(MEMBER)), volume(data, number, int64(OPEN))
         for position in range(part.size):
             row = data.scope[part.first + position]
             element = data.elements[row]
-            if position < part.members:
-                if element.tuples < needed:
+            is_solution &= whole - element.tuples <= tolerance
+            if element.tuples < needed or with_members - element.hits > tolerance:
+                if position < part.members:
                     return HOPELESS
-            elif element.tuples < needed or element.hits < with_members:
                 data.standings[row], outcome = OUTSIDE, DROPPED
-            elif outcome != DROPPED and whole - element.tuples > most_holes:
+            elif (
+                position >= part.members
+                and outcome != DROPPED
+                and whole - element.tuples > most_holes
+            ):
                 outcome, most_holes = row, whole - element.tuples
-    return outcome
+    return NO_CONFLICT if is_solution and outcome != DROPPED else outcome
 
 
 @subroutine
 def count_outsiders(data: BlockData, standing: int) -> None:
     """List the elements outside the scope that have hits, if all of this standing are members."""
     arity, facts, skipped, count = len(data.parts), data.facts[0], int64(NONE), 0
-    for _ in range(2):
+    for _ in range(min(arity, 2)):
         # A column's own outsiders can only be reached through another column.
         number = _cheapest_part(data, standing, skipped)
         part = data.parts[number]
         for position in range(part.members if standing == MEMBER else part.size):
             element = data.scope[part.first + position]
-            for start in range(data.tuple_starts[element], data.tuple_starts[element + 1], arity):
+            for start in range(
+                data.tuple_starts[element], data.tuple_starts[element + 1], arity + 2
+            ):
                 lacking, odd = 0, 0
                 for column in range(arity):
                     is_lacking = data.standings[data.tuples[start + column]] < standing

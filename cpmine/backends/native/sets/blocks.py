@@ -6,10 +6,7 @@ been left out, what remains is one block, and under `maximal` nothing inside it 
 
 from typing import Any
 
-import numpy as np
-
 from cpmine.backends.native.control import RUNNING
-from cpmine.backends.native.sets import block_data
 from cpmine.backends.native.sets import state as hooks
 from cpmine.backends.native.sets.block_components import drop_the_unreached, examine_components
 from cpmine.backends.native.sets.block_data import (
@@ -31,65 +28,31 @@ from cpmine.backends.native.sets.block_distances import (
     examine_distances,
     gather_edges,
 )
-from cpmine.backends.native.sets.block_tuples import count_outsiders, examine_holes, gather_tuples
+from cpmine.backends.native.sets.block_lines import gather_by_lines, list_common_outsiders
+from cpmine.backends.native.sets.block_tuples import (
+    count_live_tuples,
+    count_outsiders,
+    examine_holes,
+    gather_tuples,
+)
 from cpmine.backends.native.sets.bounds import bound
 from cpmine.backends.native.sets.state import (
     IN_BODY,
     NONE,
     State,
     has_room,
+    list_all_others,
     pop,
     push,
     write_candidate,
 )
 from cpmine.jit import Record, boolean, implements, inlined, int64, subroutine
-from cpmine.languages.blocks.trends import HITS, TrendSpace
 from cpmine.planning import tallies
-from cpmine.planning.compiler import registers_by_name
 from cpmine.planning.intervals import INFINITY, assign
-from cpmine.planning.plan import Plan
 from cpmine.planning.program import FOR_CHECKS, Program
+from cpmine.query.values import LARGEST_NUMBER
 
-_MOST_HITS = 2.0**48
-
-
-def index_relation(plan: Plan, space: TrendSpace) -> BlockData:
-    driver, (count, arity), starts = plan.driver, space.tuples.shape, space.starts
-    registers = registers_by_name(plan.primitives)
-    facts, parts = np.zeros(1, block_data.FACTS), np.zeros(arity, block_data.PART)
-    for name in ("diameter", "connected"):
-        facts[name] = registers.get(name, NONE)
-    facts["radius"] = NONE if driver.radius is None else min(driver.radius, starts[1])
-    facts["grows_freely"] = driver.grows_freely
-    parts["first"], parts["least"] = starts[:-1], driver.least_sizes or 1
-    parts["hits_register"] = [registers.get(name, NONE) for name in HITS]
-    elements = np.zeros(starts[-1], block_data.ELEMENT)
-    elements["part"] = np.repeat(np.arange(arity), np.diff(starts))
-    by_element = np.argsort(space.tuples.ravel(), kind="stable") // arity
-    lengths = np.bincount(space.tuples.ravel(), minlength=starts[-1])
-    times, low, high = space.timeline.simple_edges
-    near, far = np.r_[low, high] + np.tile(times, 2) * starts[1], np.r_[high, low]
-    node_count = starts[1] * (starts[2] - starts[1])
-    return BlockData(
-        facts,
-        parts,
-        elements,
-        np.zeros(starts[-1], np.int8),
-        np.zeros(starts[-1], np.int32),
-        np.append(0, np.cumsum(lengths)) * arity,
-        space.tuples[by_element].ravel(),
-        np.empty((count + 1) * arity, np.int32),
-        np.zeros(starts[-1], np.int32),
-        np.append(0, np.cumsum(np.bincount(near, minlength=starts[1] * len(space.timeline.times)))),
-        far[np.argsort(near, kind="stable")].astype(np.int32),
-        np.empty(len(high) + 1, block_data.EDGE),
-        np.empty(node_count, block_data.NODE),
-    )
-
-
-def for_one_thread(data: BlockData) -> BlockData:
-    shared = ("tuple_starts", "tuples", "edge_starts", "neighbours")
-    return data._replace(**{k: v.copy() for k, v in data._asdict().items() if k not in shared})
+_MOST_HITS, _MOST_HOLES = 2.0**48, float(LARGEST_NUMBER)
 
 
 @subroutine
@@ -118,26 +81,35 @@ def _list_left_out(data: BlockData, state: State, level: Record, branches: bool)
 @inlined
 def _can_take_outsider(data: BlockData, state: State) -> bool:
     """Whether an element outside the scope can be added to every solution within."""
-    count_outsiders(data, int64(OPEN))
-    for position in range(data.facts[0].outsiders):
-        row = data.outsiders[position]
-        outsider = data.elements[row]
-        is_free = data.facts[0].radius == NONE or outsider.part > TIMES
-        fits = outsider.hits == volume(data, int64(outsider.part), int64(OPEN))
-        if is_free and fits and state.elements[row].allowed_sides:
-            return True
+    facts = data.facts[0]
+    if facts.tolerance:
+        count_outsiders(data, int64(OPEN))
+    for number in range(0 if facts.radius == NONE else TIMES + 1, len(data.parts)):
+        whole = volume(data, number, int64(OPEN))
+        for position in range(
+            facts.outsiders if facts.tolerance else list_common_outsiders(data, number)
+        ):
+            row = data.outsiders[position]
+            fits = data.elements[row].part == number and data.elements[row].hits == whole
+            if (fits or not facts.tolerance) and state.elements[row].allowed_sides:
+                return True
     return False
 
 
 @subroutine
 def _list_conflicts(data: BlockData, state: State, level: Record) -> bool:
     """Make a child of each element in conflict, and leave it out. Is anything left after that?"""
-    facts, times, has_radius = data.facts[0], data.parts[TIMES], data.facts[0].radius != NONE
+    facts, has_radius = data.facts[0], data.facts[0].radius != NONE
+    times = data.parts[TIMES * has_radius]
     if has_radius and times.members and data.parts[VERTICES].members:
         drop_the_unreached(data)
     if not _list_left_out(data, state, level, boolean(False)):
         return False
-    gather_tuples(data)
+    if facts.tolerance:
+        gather_tuples(data)
+    else:
+        gather_by_lines(data)
+    count_live_tuples(data)
     has_holes = is_first = True
     # While there are holes, components are sought at the members' times until that drops nothing.
     seeks_components, has_edges = has_radius and times.members > 0, False
@@ -188,7 +160,7 @@ def _narrow(
     level.may_be_solution = has_rest and volume(data, int64(NONE), int64(MEMBER)) > 0
     if not has_rest and not has_children:
         return False
-    # Small columns come first, so that a pattern is soon whole.
+    # The vertices of a trend come last, so that a pattern is soon whole.
     for number in range(len(data.parts) - 1, -1, -1):
         part = data.parts[number]
         for position in range(first_open(part), part.first + part.size):
@@ -221,15 +193,20 @@ def _list_extensions(
 ) -> int:
     end = level.end_candidate
     set_scope(data, state, end, end)
-    count_outsiders(data, int64(MEMBER))
-    count = data.facts[0].outsiders
-    for position in range(count if has_room(state, end + count) else 0):
-        row = int64(data.outsiders[position])
-        outsider = data.elements[row]
-        fits = outsider.hits == volume(data, int64(outsider.part), int64(MEMBER))
-        if fits and state.elements[row].allowed_sides:
-            write_candidate(state, end, row, int64(0))
-            end += 1
+    tolerance = data.facts[0].tolerance
+    if tolerance:
+        count_outsiders(data, int64(MEMBER))
+    for number in range(len(data.parts)):
+        part, needed = data.parts[number], volume(data, number, int64(MEMBER)) - tolerance
+        count = data.facts[0].outsiders if tolerance else list_common_outsiders(data, number)
+        if tolerance and (needed <= 0 or len(data.parts) == 1):
+            end, count = list_all_others(state, end, part.first, part.end), 0
+        for position in range(count):
+            row = int64(data.outsiders[position])
+            if not tolerance or (
+                data.elements[row].part == number and data.elements[row].hits >= needed
+            ):
+                end = list_all_others(state, end, row, row + 1)
     return int(end)
 
 
@@ -281,6 +258,27 @@ def _gauge_hits(
             assign(program.registers[register], float(hits), most, 1.0, False)
 
 
+@inlined
+def _gauge_holes(data: BlockData, state: State, program: Program, growing: bool) -> None:
+    """Holes only ever get more, so the members' are a lower bound."""
+    facts, holes, most = data.facts[0], 0.0, 0.0
+    # With no tolerance, narrowing leaves no hole. A solver's partial patterns are not narrowed.
+    is_whole = facts.tolerance == 0 and (not growing or state.rules[0].prunes)
+    if not is_whole and not state.control[0].is_hurried:
+        set_scope(data, state, int64(0), int64(0))
+        gather_tuples(data)
+        holes = volume(data, int64(NONE), int64(MEMBER)) - count_live_tuples(data)
+        for position in range(state.control[0].size):
+            member = data.elements[state.members[position]]
+            most = max(most, volume(data, int64(member.part), int64(MEMBER)) - member.tuples)
+    for register, value in ((facts.holes, holes), (facts.max_holes, most)):
+        if register != NONE:
+            # Past this size a product of sizes has been rounded.
+            doubt = 1e-12 * value * (value > _MOST_HITS)
+            high = _MOST_HOLES if growing else value + doubt
+            assign(program.registers[register], value - doubt, high, 1.0, False)
+
+
 @implements(hooks.gauge, BlockData)
 def _gauge(
     data: BlockData, state: State, program: Program, level: Record, wanted: int, growing: bool
@@ -289,6 +287,8 @@ def _gauge(
     set_scope(data, state, control.first_open, control.end_open if growing else int64(0))
     _gauge_parts(data, program)
     _gauge_hits(data, program, wanted, growing, control.is_hurried)
+    if facts.holes != NONE or facts.max_holes != NONE:
+        _gauge_holes(data, state, program, growing)
     has_diameter = facts.diameter != NONE and program.wanted[facts.diameter] & wanted
     has_connected = facts.connected != NONE and program.wanted[facts.connected] & wanted
     # Under a radius, narrowing has done all that this bound could.

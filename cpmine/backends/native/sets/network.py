@@ -1,5 +1,6 @@
 """A graph as the data of the search over sets: which way sets grow, and their measures."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,14 @@ from cpmine.backends.native.sets import state as hooks
 from cpmine.backends.native.sets.cliques import list_common_neighbours
 from cpmine.backends.native.sets.connected import list_close_vertices, spread
 from cpmine.backends.native.sets.network_data import FACTS, VERTEX, NetworkData
-from cpmine.backends.native.sets.peeling import list_by_degree, list_peeling_children
+from cpmine.backends.native.sets.peeling import list_by_degree, list_peeling_children, needed_edges
 from cpmine.backends.native.sets.state import (
     NONE,
     OUT,
+    Fitting,
     State,
     has_room,
+    inherit_candidates,
     mark_inherited,
 )
 from cpmine.jit import Array, Record, implements, inlined, int64
@@ -26,7 +29,13 @@ from cpmine.planning.program import FOR_CHECKS, Program
 _EDGES = 1
 
 
-def for_one_thread(plan: Plan, space: NetworkSpace, needed: Array) -> NetworkData:
+def fit(plan: Plan, space: NetworkSpace, elements: Array) -> Fitting:
+    least = plan.driver.least_edges
+    needed = np.zeros(0, np.int64) if least is None else needed_edges(least, space.degeneracy)
+    return Fitting(partial(_for_one_thread, plan, space, needed), space.data.neighbours.lengths)
+
+
+def _for_one_thread(plan: Plan, space: NetworkSpace, needed: Array) -> NetworkData:
     arcs, driver, facts = space.data.neighbours, plan.driver, np.zeros(1, FACTS)
     facts[["min_degree", "diameter", "connected"]] = NONE
     for register, primitive in plan.primitives.items():
@@ -86,9 +95,7 @@ def _narrow(
                 list_close_vertices(data, state, level, first)
         return True
     else:
-        for slot in range(first, end):
-            state.candidates[level.end_candidate] = state.candidates[slot]
-            level.end_candidate += state.elements[state.candidates[slot].element].side == OUT
+        return inherit_candidates(state, level, first, end)
     level.end_child = level.end_candidate
     return True
 

@@ -20,7 +20,9 @@ class SetSearch(NativeSearch[Children]):
     def __init__(self, plan: Plan, jobs: int) -> None:
         setting = setting_of(plan)
         self._roots, self._side_bits = setting.roots, int(setting.rules["side_bits"][0])
-        self._children = setting.root_children
+        self._children = int(
+            np.count_nonzero(setting.elements["allowed_sides"][setting.fitting.leading])
+        )
         workers = [SetWorker(plan, setting, Room()) for _ in range(jobs)]
         super().__init__(plan, workers, int(self._roots["support"].max(initial=0)))
 
@@ -36,5 +38,5 @@ class SetSearch(NativeSearch[Children]):
             tabulate_least_edges(self._plan.program.for_one_thread(), 0, 0, state.NONE)
         elif isinstance(self._plan.space, CovariationSpace):
             self._plan.space.members(np.zeros(1, np.int64), "cover")
-        else:
+        elif not self._plan.query.language.column_set:
             read_item_lines(Path(os.devnull))

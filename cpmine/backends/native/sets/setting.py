@@ -2,16 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from cpmine.backends.native.sets import blocks, network, peeling, state, transactions, variations
-from cpmine.backends.native.sets.row_sets import index_items
+from cpmine.backends.native.sets import (
+    block_index,
+    episodes,
+    network,
+    state,
+    transactions,
+    variations,
+)
+from cpmine.backends.native.sets.state import Fitting
 from cpmine.jit import Array
+from cpmine.languages.blocks.nsets import NsetSpace
 from cpmine.languages.blocks.trends import TrendSpace
 from cpmine.languages.covariation.space import CovariationSpace
+from cpmine.languages.episode.space import EpisodeSpace
 from cpmine.languages.sets.network_space import NetworkSpace
 from cpmine.languages.sets.space import SetSpace
 from cpmine.languages.sets.transaction_space import TransactionSpace
@@ -19,6 +27,14 @@ from cpmine.planning.classes import SORTED
 from cpmine.planning.plan import Plan
 from cpmine.planning.program import FOR_CHECKS
 
+_FITS: dict[type, Callable[[Plan, Any, Array], Fitting]] = {
+    TransactionSpace: transactions.fit,
+    NetworkSpace: network.fit,
+    CovariationSpace: variations.fit,
+    TrendSpace: block_index.fit,
+    NsetSpace: block_index.fit,
+    EpisodeSpace: episodes.fit,
+}
 _KEEP = {
     None: state.KEEP_ALL,
     "closed": state.KEEP_CLOSED,
@@ -34,67 +50,23 @@ class Setting:
     roots: Array
     """The elements that a pattern may have, as candidates, in the order of the search."""
     claims: Array
-    root_children: int
-    """Every pattern has one of the first so many roots."""
-    every_row: Array
-    """The bitset of all transactions, and how many those are."""
-    row_count: int
-    row_cost: float
-    new_data: Callable[[], Any]
-    """Gives one thread its view of the data."""
+    fitting: Fitting
 
 
 def setting_of(plan: Plan) -> Setting:
     space = plan.space
     assert isinstance(space, SetSpace)
     elements = np.zeros(space.member_domain.table.length, state.ELEMENT)
-    elements["allowed_sides"] = _allowed_sides(plan)
     count_supports = space.member_domain.supports
     supports = count_supports() if count_supports else np.zeros(len(elements), int)
-    elements["allowed_sides"] *= supports >= plan.limits.floor
-    new_data: Callable[[], Any]
-    every_row, row_count, row_cost, leading = np.zeros(0, np.int64), 0, 0.0, slice(None)
-    if isinstance(space, TransactionSpace):
-        row_count = len(space.data.ids)
-        table = index_items(space.data.baskets, supports, elements["allowed_sides"] > 0)
-        row_cost = transactions.row_cost(table)
-        columns = transactions.index_columns(plan, space, table.width)
-        new_data = partial(transactions.for_one_thread, table, columns)
-        elements["order"] = len(elements) - table.items["rank"]
-        every_row = transactions.as_bitset(np.ones(row_count, bool), table.width)
-    elif isinstance(space, NetworkSpace):
-        least = plan.driver.least_edges
-        needed = every_row if least is None else peeling.needed_edges(least, space.degeneracy)
-        new_data = partial(network.for_one_thread, plan, space, needed)
-        elements["order"] = _ranks(space.data.neighbours.lengths)
-    elif isinstance(space, CovariationSpace):
-        new_data, elements["order"] = (
-            partial(variations.for_one_thread, plan, space),
-            _ranks(supports),
-        )
-    else:
-        assert isinstance(space, TrendSpace)
-        new_data = partial(blocks.for_one_thread, relation := blocks.index_relation(plan, space))
-        tuples, parts = np.diff(relation.tuple_starts), relation.elements["part"]
-        elements["order"] = np.argsort(np.lexsort((tuples, -parts)))
-        leading = slice(space.starts[-2], None)
+    elements["allowed_sides"] = _allowed_sides(plan) * (supports >= plan.limits.floor)
+    fitting = _FITS[type(space)](plan, space, elements)
+    elements["order"] = np.argsort(np.argsort(fitting.keys, kind="stable"))
     if plan.driver.ranks is not None:
         elements["order"] = plan.driver.ranks
     return Setting(
-        _rules(plan),
-        elements,
-        _roots(elements, supports),
-        _claims_to_verify(plan),
-        np.count_nonzero(elements["allowed_sides"][leading]),
-        every_row,
-        row_count,
-        row_cost,
-        new_data,
+        _rules(plan), elements, _roots(elements, supports), _claims_to_verify(plan), fitting
     )
-
-
-def _ranks(keys: Array) -> Array:
-    return np.argsort(np.argsort(keys, kind="stable"))
 
 
 def _roots(elements: Array, supports: Array) -> Array:

@@ -4,12 +4,13 @@ A node is its members, which are surely in, and its open candidates, which may s
 takes candidate i in and leaves those before it out. Level 0 is the node at which a task starts.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cpmine.backends.native.control import SHARED_CONTROL, STOPPED
-from cpmine.jit import Array, Record, inlined, record
+from cpmine.jit import Array, Record, inlined, int64, record
 from cpmine.languages.sets.space import HEAD
 from cpmine.planning.program import Program
 
@@ -96,6 +97,21 @@ class State(NamedTuple):
     """For each size, what the delays of the program held; last, what they hold over a range."""
     claims: Array
     """The checks to verify as loose anti-monotone on each solution."""
+
+
+class Fitting(NamedTuple):
+    """What a kind of data gives a search, besides its hooks."""
+
+    new_data: Callable[[], Any]
+    """Gives one thread its view of the data."""
+    keys: Array
+    """Elements with low ones come first."""
+    leading: slice = slice(None)
+    """Every pattern has one of these elements, and they come first."""
+    every_row: Array = np.zeros(0, np.int64)
+    """The bitset of all transactions, and how many those are."""
+    row_count: int = 0
+    row_cost: float = 0.0
 
 
 def new_pools(candidates: int, words: int) -> dict[str, Array]:
@@ -211,6 +227,29 @@ def write_candidate(state: State, slot: int, element: int, support: int) -> Reco
     candidate.element, candidate.support, candidate.cover_length = element, support, NONE
     candidate.key = order if state.rules[0].fixed_order else support << 32 | order
     return candidate
+
+
+@inlined
+def inherit_candidates(state: State, level: Record, first: int, end: int) -> bool:
+    """For data that rules out no candidate. False if there is no room."""
+    if not has_room(state, level.first_candidate + end - first):
+        return False
+    for slot in range(first, end):
+        state.candidates[level.end_candidate] = state.candidates[slot]
+        level.end_candidate += state.elements[state.candidates[slot].element].side == OUT
+    level.end_child = level.end_candidate
+    return True
+
+
+@inlined
+def list_all_others(state: State, end: int, first_element: int, end_element: int) -> int:
+    """List from `end` on those of these elements that could join, and return the new end."""
+    fits = has_room(state, end + end_element - first_element)
+    for element in range(first_element, end_element if fits else 0):
+        if state.elements[element].side == OUT and state.elements[element].allowed_sides:
+            write_candidate(state, end, element, int64(0))
+            end += 1
+    return end
 
 
 @inlined

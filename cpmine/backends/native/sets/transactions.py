@@ -1,5 +1,6 @@
 """Transactions as the data of the search over sets: their sets of rows, and tallies over those."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ from cpmine.backends.native.sets.counting import (
     list_frequent_additions,
 )
 from cpmine.backends.native.sets.projection import new_projection, table_of
-from cpmine.backends.native.sets.row_sets import Items, ensure_cover, position_in
-from cpmine.backends.native.sets.state import IN_BODY, IN_HEAD, NONE, OUT, State
+from cpmine.backends.native.sets.row_sets import Items, ensure_cover, index_items, position_in
+from cpmine.backends.native.sets.state import IN_BODY, IN_HEAD, NONE, OUT, Fitting, State
 from cpmine.jit import Array, Record, boolean, implements, inlined, int64, subroutine
 from cpmine.jit.intrinsics import HASH_FACTOR, lowest_bit, popcount
 from cpmine.languages.sets.transaction_space import TransactionSpace
@@ -51,7 +52,19 @@ class TransactionData(NamedTuple):
     bitsets: Array
 
 
-def index_columns(plan: Plan, space: TransactionSpace, width: int) -> Columns:
+def fit(plan: Plan, space: TransactionSpace, elements: Array) -> Fitting:
+    count = len(space.data.ids)
+    table = index_items(space.data.baskets, space.data.supports, elements["allowed_sides"] > 0)
+    return Fitting(
+        partial(_for_one_thread, table, _index_columns(plan, space, table.width)),
+        -table.items["rank"],
+        every_row=as_bitset(np.ones(count, bool), table.width),
+        row_count=count,
+        row_cost=_row_cost(table),
+    )
+
+
+def _index_columns(plan: Plan, space: TransactionSpace, width: int) -> Columns:
     names, count = list(space.language.sets), len(space.data.ids)
     lengths, values, words = [], [], [np.zeros(0, np.int64)]
     for tally in plan.program.tallies:
@@ -84,13 +97,13 @@ def as_bitset(flags: Array, width: int) -> Array:
     )
 
 
-def row_cost(table: Items) -> float:
+def _row_cost(table: Items) -> float:
     # A cover is more likely to hold a long transaction than a short one.
     lengths = np.diff(table.row_starts[:-1])
     return 10 + 4 * float(lengths @ lengths) / max(1, int(lengths.sum()))
 
 
-def for_one_thread(table: Items, columns: Columns) -> TransactionData:
+def _for_one_thread(table: Items, columns: Columns) -> TransactionData:
     ranks = len(table.by_rank)
     counter = RowCounter(
         np.zeros(ranks, np.int32),

@@ -1,12 +1,13 @@
 """Ranked attributes as the data of the search over sets."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cpmine.backends.native.control import RUNNING
 from cpmine.backends.native.sets import state as hooks
-from cpmine.backends.native.sets.state import NONE, OUT, State, has_room
+from cpmine.backends.native.sets.state import NONE, OUT, Fitting, State, has_room
 from cpmine.backends.native.sorting import sort_by_key
 from cpmine.jit import Array, Record, implements, inlined, int64, record, subroutine
 from cpmine.languages.covariation import pairs
@@ -30,7 +31,11 @@ class VariationData(NamedTuple):
     mirrors: bool
 
 
-def for_one_thread(plan: Plan, space: CovariationSpace) -> VariationData:
+def fit(plan: Plan, space: CovariationSpace, elements: Array) -> Fitting:
+    return Fitting(partial(_for_one_thread, plan, space), space.orders.supports[: len(elements)])
+
+
+def _for_one_thread(plan: Plan, space: CovariationSpace) -> VariationData:
     primitives = [
         (register, NONE if each.argument is None else each.argument)
         for register, each in plan.primitives.items()

@@ -45,7 +45,7 @@ class SetWorker(Worker[Children]):
         super().__init__(plan)
         # A small start matters where there is a search for each snapshot.
         room = replace(room, candidates=min(room.candidates, (len(setting.elements) + 4) ** 2))
-        self._data, self._setting, self._room = setting.new_data(), setting, room
+        self._data, self._setting, self._room = setting.fitting.new_data(), setting, room
         answerer = Answerer(plan)
         self.questions = Questions(lambda number: answerer.answer(self._state, number), self.stop)
         most = int(setting.rules["most_members"][0]) + 2
@@ -53,7 +53,7 @@ class SetWorker(Worker[Children]):
             (register, each.info.trend.value, 0) for register, each in plan.plug_ins.items()
         ]
         self.control = np.zeros(1, state.CONTROL)
-        self.output = self.new_output(room.patterns, most, setting.row_count)
+        self.output = self.new_output(room.patterns, most, setting.fitting.row_count)
         self._state = State(
             control=self.control,
             rules=setting.rules.copy(),
@@ -76,7 +76,7 @@ class SetWorker(Worker[Children]):
 
     def start(self, task: Children) -> None:
         self._task, self._fresh = task, True
-        count, width = len(task.candidates), len(self._setting.every_row)
+        count, width = len(task.candidates), len(self._setting.fitting.every_row)
         if count >= len(self._state.candidates):
             self._renew_pools(count)
         arrays, levels = self._state, self._state.levels
@@ -84,12 +84,12 @@ class SetWorker(Worker[Children]):
         arrays.candidates["cover_length"][:count] = NONE
         arrays.elements["root_place"] = NONE
         arrays.elements["root_place"][task.candidates["element"]] = np.arange(count)
-        arrays.words[:width] = self._setting.every_row
+        arrays.words[:width] = self._setting.fitting.every_row
         levels[[0, -1]] = 0
         root, empty = levels[0], levels[-1]
-        empty["cover_length"], empty["support"] = width, self._setting.row_count
+        empty["cover_length"], empty["support"] = width, self._setting.fitting.row_count
         root["size"], root["end_candidate"] = len(task.members), count
-        root["row_cost"] = self._setting.row_cost
+        root["row_cost"] = self._setting.fitting.row_cost
         root["next_child"], root["end_child"] = task.first, task.end
         root["support"] = root["cover_length"] = NONE
         root["base"], root["end_word"], root["rarest_rank"] = (
@@ -143,7 +143,7 @@ class SetWorker(Worker[Children]):
         return with_arguments(kernel, self._data, self._state, self.program, self.output, *others)
 
     def _pools(self, candidates: int) -> dict[str, Array]:
-        width = len(self._setting.every_row)
+        width = len(self._setting.fitting.every_row)
         words = self._room.words * (width > 0) + 2 * width
         return state.new_pools(self._room.candidates + candidates, words)
 

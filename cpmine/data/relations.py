@@ -1,0 +1,110 @@
+"""A relation of any arity, from a table with one tuple a row."""
+
+import keyword
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+
+from cpmine.data.coded import Integers, encode, in_name_order
+from cpmine.data.csv_files import read_table
+from cpmine.data.formats import format_of
+from cpmine.data.rows import noting_dropped, rows_meeting
+from cpmine.data.table import Column, Table, delimiter_hint, frame_table
+from cpmine.errors import DataError, Place, QueryError, quoted, unknown
+from cpmine.query.model import DataSpec
+
+MOST_COLUMNS = 32
+
+
+@dataclass(frozen=True)
+class Relation:
+    columns: Mapping[str, tuple[Table, Sequence[Any]]]
+    """The elements of each in the order of their names, with the user's id for each."""
+    tuples: Integers
+    """Rows of elements. None is repeated."""
+    notes: tuple[str, ...]
+
+
+def load_relation(
+    spec: DataSpec, data: Any, used: Collection[str], taken: Collection[str]
+) -> Relation:
+    """A column gets the letter case in which it is `used`. None may have a name that is `taken`."""
+    table = _read(spec, data)
+    spelling = {table.find(name): name for name in used}
+    columns = {spelling.get(name, name): column for name, column in table.columns.items()}
+    place = Place(table.source, 1 if data is None else None)
+    for name in columns:
+        _check_name(name, taken, place)
+    if len(columns) > MOST_COLUMNS:
+        raise DataError(
+            f"it has {len(columns)} columns, and a relation at most {MOST_COLUMNS}.", place
+        )
+    coded = [in_name_order(encode(_filled(name, column))) for name, column in columns.items()]
+    rows = np.column_stack([each.codes for each in coded])
+    rows = rows[np.lexsort(rows.T)]
+    tuples = rows[np.append(True, (rows[1:] != rows[:-1]).any(axis=1))]
+    elements = {}
+    for position, (name, column) in enumerate(columns.items()):
+        codes, names = coded[position]
+        examples, originals = np.zeros(len(names), int), column.originals()
+        examples[codes] = np.arange(len(codes))
+        own = _elements(table.source, names, np.bincount(tuples[:, position]))
+        elements[name] = own, [originals[row] for row in examples.tolist()]
+    for name, side in spec.tables.items():
+        if (column_name := replace(table, columns=columns).find(name)) is None:
+            raise QueryError(unknown("column", name, columns), side.place)
+        own, ids = elements[column_name]
+        elements[column_name] = own.joined("name", read_table(side)), ids
+    repeats = [f"repeated tuples: {len(rows) - len(tuples):,}"] * (len(rows) > len(tuples))
+    return Relation(elements, tuples, (*table.notes, *repeats))
+
+
+def _read(spec: DataSpec, data: Any) -> Table:
+    roles = spec.file.columns
+    file = replace(spec.file, columns={name: given for name, given in roles.items() if given})
+    if data is None:
+        format_of(spec, lambda path: None, {".csv": "relation", ".tsv": "relation"}, "relation")
+        table = read_table(file)
+    elif hasattr(data, "columns"):
+        table = frame_table(data, file)[0]
+    else:
+        raise DataError(
+            f"a pandas or Polars frame is needed, not {type(data).__name__}.", Place("data")
+        )
+    if not table.length:
+        raise DataError("it holds no tuples.", Place(table.source))
+    if spec.where:
+        table = noting_dropped(table.take(rows_meeting(table, spec.where)), table.length)
+    unwanted = [table.require(name) for name, given in roles.items() if not given]
+    if len(unwanted) == len(table.columns):
+        raise QueryError("`columns` leaves out every column.", file.place)
+    return replace(table, columns={k: c for k, c in table.columns.items() if c not in unwanted})
+
+
+def _check_name(name: str, taken: Collection[str], place: Place) -> None:
+    is_word = (
+        name.isidentifier() and not keyword.iskeyword(name) and normalize("NFKC", name) == name
+    )
+    if not is_word or name in taken:
+        why = "already means something in a query" if is_word else "is no name for an expression"
+        fix = f" Rename it with `columns: {{my_name: {quoted(name)}}}`, or leave it out with "
+        fix += f"`columns: {{{quoted(name)}: none}}`."
+        raise DataError(f"the column {quoted(name)} {why}.{delimiter_hint([name]) or fix}", place)
+
+
+def _filled(name: str, column: Column) -> list[str]:
+    if "" in (texts := column.texts()):
+        cause = (
+            f"this row has no {name}. `where: not missing({name})` in `data` leaves such rows out."
+        )
+        raise DataError(cause, column.locate(texts.index("")))
+    return texts
+
+
+def _elements(source: str, names: Sequence[str], supports: Integers) -> Table:
+    table = Table(source, len(names)).with_column("name", lambda: names)
+    return table.with_column("support", lambda: list(map(Fraction, supports.tolist())))

@@ -1,0 +1,56 @@
+"""The n-sets of a relation, which may have holes."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial, reduce
+
+import numpy as np
+
+from cpmine.data.names import lookalikes
+from cpmine.data.relations import Relation
+from cpmine.errors import counted
+from cpmine.jit import Array
+from cpmine.languages.blocks import COLUMN
+from cpmine.languages.blocks.space import BlockSpace
+from cpmine.languages.vocabulary import Language
+from cpmine.query.expressions import TRUE, Aggregate, Element, Expression, Primitive, apply
+from cpmine.query.values import Value
+
+
+class NsetSpace(BlockSpace):
+    has_holes = True
+
+    def __init__(self, language: Language, relation: Relation) -> None:
+        tables = {name: table for name, (table, _) in relation.columns.items()}
+        sets = {**language.sets, **dict.fromkeys(tables, COLUMN)}
+        shape = " x ".join(f"{table.length:,} {name}" for name, table in tables.items())
+        notes = (n for t in tables.values() for n in (*t.notes, *lookalikes(t["name"].texts())))
+        super().__init__(
+            replace(language, sets=sets, parts=tuple(tables)),
+            list(relation.columns.values()),
+            relation.tuples,
+            {},
+            "; ".join(
+                (f"{counted(len(relation.tuples), 'tuple')} over {shape}", *relation.notes, *notes)
+            ),
+        )
+
+    def bind(self, primitive: Primitive) -> Expression:
+        if primitive.name != "volume":
+            return primitive
+        sizes: list[Expression] = [
+            Aggregate("count", Element(name, 0), TRUE, TRUE) for name in self.language.parts
+        ]
+        return reduce(partial(apply, "*"), sizes)
+
+    def primitive(self, code: Array, primitive: Primitive) -> Value:
+        inside = self.tuples[np.isin(self.tuples, code).all(axis=1)]
+        sizes = np.diff(np.searchsorted(code, self.starts)).tolist()
+        if primitive.name == "holes":
+            return Fraction(math.prod(sizes) - len(inside))
+        counts = np.split(
+            np.bincount(inside.ravel(), minlength=self.starts[-1])[code], np.cumsum(sizes)
+        )
+        pairs = zip(sizes, counts, strict=False)
+        return Fraction(max(math.prod(sizes) // size - int(own.min()) for size, own in pairs))
