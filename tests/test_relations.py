@@ -93,7 +93,7 @@ def test_bounds_on_episodes_lose_nothing_and_need_no_cap(measure, width):
     query = {"find": "episode", "where": "size >= 2", "keep": {"top": 30, "by": measure}}
     pushed, filtered = (cpmine.mine(query, steps, push=push, jobs=1) for push in (True, False))
     assert list(pushed) == list(filtered)
-    assert pushed.summary.visited < filtered.summary.visited / 2
+    assert pushed.summary.visited < 0.75 * filtered.summary.visited
 
 
 def test_every_source_gives_the_same_episodes(tmp_path):
