@@ -19,7 +19,7 @@ test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 long-test: $(READY)
 	CPMINE_TEST_SCALE=40 $(BIN)/pytest -q tests/test_random_queries.py -k "not every_back_end"

@@ -11,7 +11,7 @@ from cpmine.backends.gates import in_dimacs
 from cpmine.errors import CpmineError, Place, QueryError, unknown
 from cpmine.options import Options
 from cpmine.preparation import plan_in_full
-from cpmine.query.model import Best, Query
+from cpmine.query.model import Best, Extremal, Query
 from cpmine.results.files import OutputFile
 
 MAP_VERSION = 1
@@ -44,6 +44,7 @@ def export_model(query: Query, data: Any, path: Path) -> Exported:
     map_path, is_dimacs = path.with_name(f"{path.name}.json"), _FORMATS[suffix] == "dimacs"
     with OutputFile(path, query.files()) as output, OutputFile(map_path, query.files()) as names:
         from cpmine.backends.cpsat.formulation import Formulation
+        from cpmine.languages.sets.space import SetSpace
 
         plan = plan_in_full(query, data, Options())
         formulation = Formulation(plan, with_ranking=not is_dimacs)
@@ -63,15 +64,18 @@ def export_model(query: Query, data: Any, path: Path) -> Exported:
                     "offset": str(sign * objective.constant),
                 }
             _write_proto(formulation.model, output, as_text=suffix == ".pbtxt")
+        compared = [each.name for each in query.keep if isinstance(each, Extremal)]
         left_out = (
             *(clause.text for clause in formulation.left_out),
-            *([] if formulation.holds_extremal else [plan.extremal or ""]),
+            *([] if formulation.holds_extremal else compared[:1]),
             *(each.text for each in plan.afterwards if not (each is step and described)),
         )
         number: Callable[[int], int] = in_dimacs if is_dimacs else int
-        texts = plan.space.domains[query.language.member_set or ""].table["name"].texts()
+        space = plan.space
+        assert isinstance(space, SetSpace)
+        texts = space.domains[query.language.member_set or ""].table["name"].texts()
         variables = [
-            {"variable": number(variable), "set": name, "name": texts[row]}
+            {"variable": number(variable), "set": space.part_of(row) or name, "name": texts[row]}
             for name, side in formulation.choices.sides.items()
             for row, variable in side.items()
         ]

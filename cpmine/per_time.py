@@ -1,5 +1,6 @@
 """`per: time`: a run for each snapshot, handed on as one search."""
 
+import math
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -18,6 +19,7 @@ from cpmine.options import Options, Prepared
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Ragged
 from cpmine.planning.plan import Driver
+from cpmine.planning.prospects import check_prospects
 from cpmine.query.expressions import Aggregate, Claim, Constant, Listing
 from cpmine.query.model import Best, Clause, Query, Skyline
 from cpmine.stopwatch import Stopwatch
@@ -45,7 +47,9 @@ def prepare_per_time(
     query, space, timeline = snapshots.query, snapshots.space, snapshots.timeline
     stopwatch.lap("read")
     # One pattern past the limit shows that the result is partial.
-    own_options = replace(options, limit=options.limit and options.limit + 1)
+    limit = options.limit and options.limit + 1
+    # The whole run keeps the time, and judges its prospects once.
+    own_options = replace(options, limit=limit, timeout=math.inf)
 
     def prepare_at(time: int, count: int) -> Prepared:
         return prepare(query, timeline.snapshot(time, count), own_options)
@@ -65,18 +69,22 @@ def prepare_per_time(
         afterwards=(),
         driver=Driver(),
     )
-    search = _PerTimeSearch(snapshots, prepare_at, len(plan.measures), _is_local(sample))
-    back_end = BackEnd(sample.back_end.name, sample.back_end.reason, lambda jobs: search)
+
+    def search(jobs: int) -> _PerTimeSearch:
+        if sample.back_end.name == "native" or not sample.plan.checked:
+            check_prospects(sample.plan, bool(options.limit or options.timeout))
+        # A limit is to be met with the earliest snapshots.
+        joins = not options.limit and _may_share_a_search(sample)
+        return _PerTimeSearch(snapshots, prepare_at, len(plan.measures), joins)
+
+    back_end = BackEnd(sample.back_end.name, sample.back_end.reason, search)
     stopwatch.lap("plan")
     return Prepared(plan, options, back_end, stopwatch.seconds, sample=sample)
 
 
-def _is_local(prepared: Prepared) -> bool:
-    """Whether each solution is connected, and what else is in the graph has no say in it."""
+def _may_share_a_search(prepared: Prepared) -> bool:
+    """Whether the search keeps to connected sets, and the rest of the graph has no say in one."""
     plan, query = prepared.plan, prepared.plan.query
-    is_connected = plan.driver.radius is not None or any(
-        p.name == "connected" for p in plan.required
-    )
     looks_around = (
         part == Listing("dataset")
         or (isinstance(part, Aggregate) and part.element.set_name == "dataset")
@@ -89,7 +97,8 @@ def _is_local(prepared: Prepared) -> bool:
     )
     ranks = any(isinstance(step, Best | Skyline) for step in query.keep)
     is_native = prepared.back_end.name == "native" and not query.data.attributes.topology
-    return is_connected and is_native and not ranks and not any(looks_around)
+    grows_along_edges = plan.driver.radius is not None
+    return grows_along_edges and is_native and not ranks and not any(looks_around)
 
 
 class _PerTimeSearch(PlainSearch):
@@ -110,7 +119,7 @@ class _PerTimeSearch(PlainSearch):
             count = self._how_many_from(time)
             if self._present[time : time + count].any():
                 prepared = self._prepare_at(time, count)
-                if count > 1 and not _is_local(prepared):
+                if count > 1 and not _may_share_a_search(prepared):
                     self._joins = False
                     continue
                 yield from self._mine(prepared, time, count, should_stop)

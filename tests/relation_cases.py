@@ -142,6 +142,6 @@ class EpisodeCase:
         folder.mkdir(exist_ok=True)
         section = {"path": folder / "one.spmf", "tables": write_weights(folder, items=self.weights)}
         if in_memory:
-            return section, [[step if step[1:] else step[0] for step in self.steps]]
+            return section, [step if step[1:] else step[0] for step in self.steps]
         section["path"].write_text("".join(f"{' '.join(step)} -1 " for step in self.steps) + "-2\n")
         return section, None

@@ -65,6 +65,18 @@ def test_events_can_be_tested_and_ranked():
     assert events(where="contains(5) and time.index < 3") == [("growth", 2)]
 
 
+@pytest.mark.parametrize("where", ["connected", "connected and min_degree >= 2", "density == 1"])
+def test_small_snapshots_take_no_more_search_together_than_apart(where, caplog):
+    graphs = [nx.gnp_random_graph(8, 0.4, seed=seed) for seed in range(30)]
+    query = {"find": "vertex_set", "where": where}
+    apart = [cpmine.mine(query, graph) for graph in graphs]
+    together = cpmine.mine(query | {"per": "time"}, graphs)
+    expected = [(time, each.text) for time, result in enumerate(apart) for each in result]
+    assert sorted((each.time, each.text) for each in together) == sorted(expected)
+    assert together.summary.visited <= 2 * sum(each.summary.visited for each in apart)
+    assert "warning" not in caplog.text
+
+
 def test_a_claim_is_checked_in_every_snapshot():
     ring = {"is": "size <= 2 or min_degree >= 2", "property": "loose-anti-monotone"}
     query = {"find": "vertex_set", "per": "time", "define": {"ring": ring}, "where": "ring"}

@@ -1,5 +1,6 @@
 """Reading relations and single sequences, and n-sets and episodes past the random tests' sizes."""
 
+import json
 import random
 
 import networkx as nx
@@ -32,6 +33,36 @@ def test_every_source_gives_the_same_concepts(tmp_path):
     assert concepts(data) == CONCEPTS
 
 
+@pytest.mark.parametrize("name", ["cover", "head", "body", "dataset", "vertices", "time"])
+def test_a_column_may_have_a_name_that_other_languages_use(name, tmp_path):
+    frame = pd.DataFrame({name.title(): ["a", "b"], "tail": ["x", "x"]})
+    query = {"find": "nset", "where": f"holes == 0 and len({name}) == 2", "show": name.upper()}
+    for backend in ("native", "sat", "cpsat"):
+        found = cpmine.mine(query | {"keep": "maximal"}, frame, backend=backend)
+        assert [(each.text, *each.values.values()) for each in found] == [
+            ("{a, b} x {x}", ["a", "b"])
+        ]
+    written = cpmine.export(query, frame, to=tmp_path / "m.cnf").map_path.read_text()
+    assert sorted(each["set"] for each in json.loads(written)["variables"]) == sorted(
+        [name, name, "tail"]
+    )
+
+
+def test_a_cross_table_is_read_only_when_asked(tmp_path):
+    long = pd.read_csv(write(tmp_path, "r.csv", "shop,good\n" + ROWS))
+    assert concepts(None, long.set_index("shop")) == CONCEPTS
+    query, crossed = (
+        {"find": "nset", "where": "holes == 0", "keep": "maximal"},
+        pd.crosstab(long.shop, long.good),
+    )
+    assert (
+        sorted(e.text for e in cpmine.mine(query | {"data": {"format": "wide"}}, crossed))
+        == CONCEPTS
+    )
+    with pytest.raises(cpmine.DataError, match="looks like a cross table"):
+        cpmine.mine(query, crossed)
+
+
 def test_side_tables_give_attributes(tmp_path):
     shops = write(tmp_path, "s.csv", "shop,area\nn,1\ns,1\nw,9\n")
     data = {"path": write(tmp_path, "r.csv", "shop,good\n" + ROWS), "tables": {"shop": shops}}
@@ -59,8 +90,9 @@ def test_bad_input_says_how_to_fix_it(tmp_path, text, where, message):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_concepts_are_the_maximal_bicliques(seed):
-    graph = nx.bipartite.random_graph(40, 30, 0.3, seed=seed)
+@pytest.mark.parametrize("share", [0.05, 0.3])
+def test_concepts_are_the_maximal_bicliques(seed, share):
+    graph = nx.bipartite.random_graph(40, 30, share, seed=seed)
     frame = pd.DataFrame(list(graph.edges), columns=["left", "right"])
     for side in (range(40), range(40, 70)):
         graph.add_edges_from(nx.complete_graph(side).edges)
@@ -101,7 +133,11 @@ def test_every_source_gives_the_same_episodes(tmp_path):
         return {e.text: e.cohesion for e in cpmine.mine({"data": data, "find": "episode"}, objects)}
 
     expected = {"{a}": 1, "{b}": 1, "{a, b}": 6 / 7}
-    assert episodes(None, ["a", "a", "b"]) == episodes(None, [["a", "a", "b"]]) == expected
+    assert (
+        episodes(None, ["a", "a", "b"])
+        == episodes(None, pd.DataFrame({"item": list("aab")}))
+        == expected
+    )
     assert episodes(write(tmp_path, "s.spmf", "a -1 a -1 b -1 -2\n")) == expected
     assert episodes(write(tmp_path, "s.csv", "time,item\n30,b\n1,a\n2,a\n")) == expected
     with pytest.raises(cpmine.DataError, match="it has 2"):

@@ -219,3 +219,9 @@ def test_maximal_cliques_skip_the_inside_of_a_large_one(clique):
 def test_capped_cliques_are_maximal_inside_a_larger_one():
     query = {"find": "vertex_set", "where": ["size <= 3", "len(edges) >= 3"], "keep": "maximal"}
     assert len(cpmine.mine(query, nx.complete_graph(5))) == 10
+
+
+def test_names_that_look_like_dates_are_still_text():
+    lots = [["2024-03-01_01", "2024-03-01-01", "2024-03-01", "2024-03-01 00:00", "zip"]]
+    for where, count in (('contains("2024-03-01")', 1), ('all(i.name < "m" for i in items)', 4)):
+        assert len(itemsets(None, "size == 1", where, objects=lots)) == count

@@ -7,7 +7,14 @@ from typing import Any
 
 from cpmine.data.csv_files import TextColumn, read_table
 from cpmine.data.formats import format_of, in_folder
-from cpmine.data.table import Column, Table, delimiter_hint, frame_table, object_column
+from cpmine.data.table import (
+    Column,
+    Table,
+    delimiter_hint,
+    frame_table,
+    object_column,
+    with_named_index,
+)
 from cpmine.errors import DataError, Place, quoted, read_text
 from cpmine.query.model import DataSpec, FileSpec
 from cpmine.query.values import name_of, parse_number
@@ -26,7 +33,7 @@ def read_network_tables(
     """The edges, and the vertices with their names first. A plain table has vertices alone."""
     if _is_frames(data):
         edges, vertices = (
-            frame_table(_with_index(data[key]), _unnamed(spec.file), f"data[{key!r}]")[0]
+            frame_table(with_named_index(data[key]), _unnamed(spec.file), f"data[{key!r}]")[0]
             if key in data
             else Table("", 0)
             for key in ("edges", "nodes")
@@ -36,7 +43,7 @@ def read_network_tables(
     if data is not None and not hasattr(data, "columns"):
         return _from_networkx(data)
     if data is not None:
-        table, index = frame_table(_with_index(data), spec.file)
+        table, index = frame_table(with_named_index(data), spec.file)
     else:
         of_suffix = dict.fromkeys((".csv", ".tsv", *_HEADERLESS), "edges")
         choices = "edges, if it is an edge list" + ", or wide" * may_be_table
@@ -76,12 +83,6 @@ def _with_ends(edges: Table) -> Table:
         if "" in (texts := edges.require(role).texts()):
             raise DataError(f"this edge has no {role}.", edges[role].locate(texts.index("")))
     return edges
-
-
-def _with_index(frame: Any) -> Any:
-    """A pandas index that has a name is a column."""
-    names = getattr(getattr(frame, "index", None), "names", [None])
-    return frame.reset_index() if all(names) and not set(names) & set(frame.columns) else frame
 
 
 def _unnamed(file: FileSpec) -> FileSpec:

@@ -13,11 +13,13 @@ from cpmine.data.coded import Integers, encode, in_name_order
 from cpmine.data.csv_files import read_table
 from cpmine.data.formats import format_of
 from cpmine.data.rows import noting_dropped, rows_meeting
-from cpmine.data.table import Column, Table, delimiter_hint, frame_table
+from cpmine.data.table import Column, Table, delimiter_hint, frame_table, with_named_index
 from cpmine.errors import DataError, Place, QueryError, quoted, unknown
 from cpmine.query.model import DataSpec
 
 MOST_COLUMNS = 32
+_PRESENT = {"1", "x", "X", "true", "True", "TRUE"}
+_MARKS = {*_PRESENT, "", "0", "false", "False", "FALSE"}
 
 
 @dataclass(frozen=True)
@@ -29,16 +31,13 @@ class Relation:
     notes: tuple[str, ...]
 
 
-def load_relation(
-    spec: DataSpec, data: Any, used: Collection[str], taken: Collection[str]
-) -> Relation:
-    """A column gets the letter case in which it is `used`. None may have a name that is `taken`."""
+def load_relation(spec: DataSpec, data: Any, taken: Collection[str]) -> Relation:
+    """No column may have a name that is `taken`."""
     table = _read(spec, data)
-    spelling = {table.find(name): name for name in used}
-    columns = {spelling.get(name, name): column for name, column in table.columns.items()}
-    place = Place(table.source, 1 if data is None else None)
-    for name in columns:
-        _check_name(name, taken, place)
+    columns, place = table.columns, Place(table.source, 1 if data is None else None)
+    for position, name in enumerate(columns):
+        is_repeat = name.casefold() in map(str.casefold, list(columns)[:position])
+        _check_name(name, is_repeat or name in taken, place)
     if len(columns) > MOST_COLUMNS:
         raise DataError(
             f"it has {len(columns)} columns, and a relation at most {MOST_COLUMNS}.", place
@@ -55,7 +54,7 @@ def load_relation(
         own = _elements(table.source, names, np.bincount(tuples[:, position]))
         elements[name] = own, [originals[row] for row in examples.tolist()]
     for name, side in spec.tables.items():
-        if (column_name := replace(table, columns=columns).find(name)) is None:
+        if (column_name := table.find(name)) is None:
             raise QueryError(unknown("column", name, columns), side.place)
         own, ids = elements[column_name]
         elements[column_name] = own.joined("name", read_table(side)), ids
@@ -70,7 +69,7 @@ def _read(spec: DataSpec, data: Any) -> Table:
         format_of(spec, lambda path: None, {".csv": "relation", ".tsv": "relation"}, "relation")
         table = read_table(file)
     elif hasattr(data, "columns"):
-        table = frame_table(data, file)[0]
+        table = frame_table(with_named_index(data), file)[0]
     else:
         raise DataError(
             f"a pandas or Polars frame is needed, not {type(data).__name__}.", Place("data")
@@ -79,17 +78,44 @@ def _read(spec: DataSpec, data: Any) -> Table:
         raise DataError("it holds no tuples.", Place(table.source))
     if spec.where:
         table = noting_dropped(table.take(rows_meeting(table, spec.where)), table.length)
-    unwanted = [table.require(name) for name, given in roles.items() if not given]
+    new_names = {given[0]: name for name, given in roles.items() if given}
+    unwanted = [table.require(new_names.get(k, k)) for k, given in roles.items() if not given]
     if len(unwanted) == len(table.columns):
         raise QueryError("`columns` leaves out every column.", file.place)
-    return replace(table, columns={k: c for k, c in table.columns.items() if c not in unwanted})
+    table = replace(table, columns={k: c for k, c in table.columns.items() if c not in unwanted})
+    if spec.format == "wide":
+        return _from_cross_table(table)
+    marks = list(table.columns.values())[1:]
+    if not spec.format and marks[1:] and all(set(each.texts()[:1000]) <= _MARKS for each in marks):
+        cause = "this looks like a cross table. Set `format` to wide if it is, or else to relation."
+        raise DataError(cause, Place(table.source))
+    return table
 
 
-def _check_name(name: str, taken: Collection[str], place: Place) -> None:
+def _from_cross_table(table: Table) -> Table:
+    """The first column names the objects. Each other one is an attribute."""
+    objects, *marks = table.columns.values()
+    rows, names = list[int](), list[str]()
+    for name, column in zip(list(table.columns)[1:], marks, strict=True):
+        for row, text in enumerate(column.texts()):
+            if text not in _MARKS:
+                raise DataError(
+                    f"{name}: {quoted(text)} is none of 1, 0, x and empty.", column.locate(row)
+                )
+            if text in _PRESENT:
+                rows.append(row)
+                names.append(name)
+    if not rows:
+        raise DataError("it holds no tuples.", Place(table.source))
+    pairs = replace(table, length=len(rows), columns={"object": objects.take(rows)})
+    return pairs.with_column("attribute", lambda: names)
+
+
+def _check_name(name: str, is_taken: bool, place: Place) -> None:
     is_word = (
         name.isidentifier() and not keyword.iskeyword(name) and normalize("NFKC", name) == name
     )
-    if not is_word or name in taken:
+    if not is_word or is_taken:
         why = "already means something in a query" if is_word else "is no name for an expression"
         fix = f" Rename it with `columns: {{my_name: {quoted(name)}}}`, or leave it out with "
         fix += f"`columns: {{{quoted(name)}: none}}`."

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -64,19 +64,10 @@ class Sequences:
 
 
 def load_sequences(query: Query, data: Any, is_one: bool = False) -> Sequences:
-    """If it `is_one` sequence, a table needs no `id`, and a list of items no list around it."""
+    """If it `is_one` sequence, a table needs no `id` or `time`, and a list is its steps."""
     spec = query.data
-    if (
-        is_one
-        and isinstance(data, Iterable)
-        and not hasattr(data, "columns")
-        and not isinstance(data, str | Mapping)
-    ):
-        data = (
-            steps
-            if len(steps := list(data)) == 1 and isinstance(steps[0], list | tuple)
-            else [steps]
-        )
+    if is_one and not hasattr(data, "columns") and not isinstance(data, Mapping | None):
+        data = [data]
     sides = {name: read_table(table) for name, table in spec.tables.items()}
     if "sequences" in sides:
         sides["transactions"] = sides.pop("sequences")
@@ -120,8 +111,9 @@ def _in_steps(limit: Duration | None) -> int:
 
 
 def _from_table(table: Table, query: Query, sides: Mapping[str, Table], is_one: bool) -> Sequences:
-    if is_one and table.find("id") is None:
-        table = table.with_column("id", partial(list, ["1"] * table.length))
+    if is_one:
+        order = object_column(range(table.length), lambda row: Place(table.source))
+        table = table.with_defaults({"id": order.take([0] * table.length), "time": order})
     table.require("time")
     records = from_long_table(with_iso_times(table, query.data.times), query.data, sides)
     if not records.ids:

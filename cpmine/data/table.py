@@ -169,6 +169,12 @@ def with_ids(table: Table, ids: Sequence[Any]) -> Table:
     return table.with_column("id", lambda: [as_text(from_python(each)) for each in ids])
 
 
+def with_named_index(frame: Any) -> Any:
+    """A pandas index that has a name is a column."""
+    names = getattr(getattr(frame, "index", None), "names", [None])
+    return frame.reset_index() if all(names) and not set(names) & set(frame.columns) else frame
+
+
 def frame_table(frame: Any, spec: FileSpec, source: str = "data") -> tuple[Table, list[Any]]:
     """A pandas or Polars frame, with its index or its row numbers."""
     from_pandas = hasattr(frame, "isna")

@@ -52,7 +52,7 @@ class Containment(NamedTuple):
 
 
 def find_dominated(
-    batch: Batch, step: str, containment: Containment, gives_up: Callable[[], bool] = bool
+    batch: Batch, step: str, containment: Containment, gives_up: Callable[[], bool] = lambda: False
 ) -> Array:
     """If it `gives_up`, the patterns that it has not judged count as dominated."""
     by_larger, count = step not in ("generators", "minimal"), len(batch)

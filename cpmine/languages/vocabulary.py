@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from cpmine.errors import Place
 
+COLUMN_MARK = "column "
+
 
 class Trend(Flag):
     """How a set or a value may change as a pattern grows."""
@@ -105,3 +107,8 @@ class Language:
     def measures(self) -> set[str]:
         plain = (name for name, info in self.primitives.items() if not info.read_argument)
         return {*plain, *self.plug_ins}
+
+
+def set_of_column(name: str) -> str:
+    """Its key among the sets, which differs from those that the planner knows, such as `cover`."""
+    return f"{COLUMN_MARK}{name.casefold()}"

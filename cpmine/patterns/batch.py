@@ -67,8 +67,10 @@ class Batch:
 
     def cover_groups(self) -> Array:
         """Where one pattern contains another, they share a group just if they share a cover."""
-        pairs = np.c_[self.supports, self.cover_hashes]
-        return np.unique(pairs, axis=0, return_inverse=True)[1].ravel()
+        order, groups = np.lexsort((self.supports, self.cover_hashes)), np.zeros(len(self), int)
+        changes = np.diff(self.supports[order]) | np.diff(self.cover_hashes[order])
+        groups[order[1:]] = np.cumsum(changes != 0)
+        return groups
 
     def order_key(self, row: int) -> bytes:
         """Sorts as the codes do."""

@@ -8,7 +8,7 @@ from typing import cast
 
 from cpmine.errors import Place, QueryError, quoted, unknown
 from cpmine.languages import LANGUAGES
-from cpmine.languages.vocabulary import Language, SetInfo
+from cpmine.languages.vocabulary import Language, SetInfo, set_of_column
 from cpmine.query.definitions import SORTED, Definition, built_in_definitions
 from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import (
@@ -194,6 +194,7 @@ class Resolver:
             case Listing(name) if name in self._language.sets:
                 cause = f"{name} is a set. Use len({name}), a generator, or `'name' in {name}`."
             case Listing(name) if self._set_info(name):
+                name = ast.unparse(tree)
                 cause = unknown("measure", name, self._known_names(scope))
                 cause += f" If it is a column, it is a set: use len({name}) or a generator."
             case Listing(name):
@@ -282,7 +283,7 @@ class Resolver:
         if name in language.primitives:
             return self._primitive(tree, name, [], scope)
         if language.column_set:
-            return Listing(name)
+            return Listing(set_of_column(name))
         cause = unknown("measure", name, self._known_names(scope))
         if name == "time":
             cause = "patterns have no time to test. Choose snapshots with `where` in `data`."
@@ -523,7 +524,9 @@ class Resolver:
             raise scope.error(unknown("set", tree.id, sets), tree)
         listing = self._resolve(tree, replace(scope, row=None))
         if not isinstance(listing, Listing) or not self._set_info(listing.name):
-            hint = ", or a column. `columns` renames one" * bool(self._language.column_set)
+            hint = ", or a column that no param or definition hides" * bool(
+                self._language.column_set
+            )
             raise scope.error(f"a set is needed here: {', '.join(sets)}{hint}.", tree)
         return Element(listing.name, self._generators)
 

@@ -22,6 +22,7 @@ Value = Fraction | float | bool | str | None
 
 LARGEST_NUMBER = 10**300
 _NUMBER = re.compile(r"[-+]?(\d{1,300}\.?\d{0,300}|\.\d{1,300})([eE][-+]?\d{1,3})?", re.ASCII)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d(:\d\d){1,2}(\.\d{1,6})?(Z|[-+][\d:]+)?)?")
 _TRUTHS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
 _IRRATIONAL = decimal.Context(prec=70, traps=[])
 _TRUSTED = decimal.Context(prec=50, traps=[])
@@ -134,21 +135,25 @@ def _comparable(left: Any, right: Any) -> tuple[Any, Any]:
 def _as_date(text: str) -> datetime | None:
     """One with no time zone counts as UTC."""
     with suppress(ValueError):
-        date = datetime.fromisoformat(text) if text[4:5] == text[7:8] == "-" else None
+        date = datetime.fromisoformat(text) if _DATE.fullmatch(text) else None
         return date and date.replace(tzinfo=date.tzinfo or UTC)
     return None
 
 
 def _in_order_of_text(left: str, right: str) -> tuple[Any, Any]:
-    """Dates compare as dates. Beside one, other text can only be a month."""
-    if all(dates := (_as_date(left), _as_date(right))):
+    """A cell and a date compare as dates. Text in figures that is no date would sort wrongly."""
+    dates = _as_date(left), _as_date(right)
+    if not any(dates) or not (isinstance(left, Cell) or isinstance(right, Cell)):
+        return left, right
+    if all(dates):
         return dates
-    for other in (left, right) if any(dates) else ():
-        if not _as_date(other) and not re.fullmatch(r"\d{4}-\d\d(-\d\d[T ].*)?", other):
-            cause = (
-                f"{quoted(other)} is compared with a date, but is no ISO date such as 2024-03-01"
-            )
-            raise UnusableValueError(left if isinstance(left, Cell) else right, cause)
+    other = right if dates[0] else left
+    sorts_rightly = re.fullmatch(
+        r"\d{4}-\d\d.*" if isinstance(other, Cell) else r"\d{4}-\d\d", other
+    )
+    if other[:1].isdigit() and not sorts_rightly:
+        cause = f"{quoted(other)} is compared with a date, but is no ISO date such as 2024-03-01"
+        raise UnusableValueError(left if isinstance(left, Cell) else right, cause)
     return left, right
 
 
@@ -156,7 +161,8 @@ def equal(left: Value, right: Value) -> bool:
     if left is None or right is None:
         return False
     if isinstance(left, str) and isinstance(right, str) and left[4:5] == "-" and _as_date(left):
-        return _as_date(left) == _as_date(right)
+        is_cell = isinstance(left, Cell) or isinstance(right, Cell)
+        return _as_date(left) == _as_date(right) if is_cell else left == right
     if isinstance(left, Cell) and isinstance(right, Cell):
         return identity(left) == identity(right)
     left, right = _comparable(left, right)

@@ -1,10 +1,12 @@
 """How a run ended."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from cpmine.errors import counted
+
+# The range that a measure has when nothing is known of it ends past this.
+_NO_BOUND = 1e200
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Optimum:
         else:
             found = f"The best `{self.by}` so far is {self.best:.10g}, and that is not proved"
         known = f"none is better than {self.bound:.10g}"
-        return f"{found}; {known if math.isfinite(self.bound) else 'no bound is known'}."
+        return f"{found}; {known if abs(self.bound) < _NO_BOUND else 'no bound is known'}."
 
 
 @dataclass(frozen=True)

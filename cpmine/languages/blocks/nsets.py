@@ -13,7 +13,7 @@ from cpmine.errors import counted
 from cpmine.jit import Array
 from cpmine.languages.blocks import COLUMN
 from cpmine.languages.blocks.space import BlockSpace
-from cpmine.languages.vocabulary import Language
+from cpmine.languages.vocabulary import Language, set_of_column
 from cpmine.query.expressions import TRUE, Aggregate, Element, Expression, Primitive, apply
 from cpmine.query.values import Value
 
@@ -23,11 +23,12 @@ class NsetSpace(BlockSpace):
 
     def __init__(self, language: Language, relation: Relation) -> None:
         tables = {name: table for name, (table, _) in relation.columns.items()}
-        sets = {**language.sets, **dict.fromkeys(tables, COLUMN)}
+        parts = tuple(map(set_of_column, tables))
+        sets = {**language.sets, **dict.fromkeys(parts, COLUMN)}
         shape = " x ".join(f"{table.length:,} {name}" for name, table in tables.items())
         notes = (n for t in tables.values() for n in (*t.notes, *lookalikes(t["name"].texts())))
         super().__init__(
-            replace(language, sets=sets, parts=tuple(tables)),
+            replace(language, sets=sets, parts=parts),
             list(relation.columns.values()),
             relation.tuples,
             {},

@@ -9,6 +9,7 @@ from cpmine.data.relations import load_relation
 from cpmine.data.timeline_sources import load_timeline, require_two_snapshots
 from cpmine.data.times import time_table
 from cpmine.errors import QueryError, unknown
+from cpmine.languages.vocabulary import COLUMN_MARK, set_of_column
 from cpmine.query.definitions import built_in_definitions
 from cpmine.query.expressions import Aggregate, Listing, walk
 from cpmine.query.model import Query
@@ -31,27 +32,20 @@ def open_trends(query: Query, data: Any) -> "Space":
 
 
 def open_relation(query: Query, data: Any) -> "Space":
-    language, used = query.language, {}
+    language = query.language
+    taken = {*language.names, *built_in_definitions(language.name), "true", "false", "inf"}
+    relation = load_relation(query.data, data, taken)
+    sets = {*language.sets, *map(set_of_column, relation.columns)}
     for clause in query.clauses():
         for part in walk(clause.expression):
             if isinstance(part, Aggregate | Listing):
                 name = part.name if isinstance(part, Listing) else part.element.set_name
-                used[name] = clause.place
-    taken = {
-        *language.names,
-        *built_in_definitions(language.name),
-        "dataset",
-        "true",
-        "false",
-        "inf",
-    }
-    relation = load_relation(query.data, data, used.keys() - taken, taken)
-    for name in used.keys() - {*language.sets, *relation.columns}:
-        raise QueryError(unknown("column", name, relation.columns), used[name])
+                if name not in sets:
+                    cause = unknown("column", name.removeprefix(COLUMN_MARK), relation.columns)
+                    raise QueryError(cause, clause.place)
     from cpmine.languages.blocks.nsets import NsetSpace
 
     space = NsetSpace(language, relation)
-    check_tables(
-        query, {name: each.table for name, each in space.domains.items()}, relation.columns
-    )
+    tables = {name: each.table for name, each in space.domains.items()}
+    check_tables(query, tables, space.language.parts)
     return space

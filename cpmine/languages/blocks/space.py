@@ -12,7 +12,7 @@ from cpmine.jit import Array
 from cpmine.languages.names import write_name
 from cpmine.languages.sets.space import Implication, SetSpace
 from cpmine.languages.space import Domain, picked
-from cpmine.languages.vocabulary import Language
+from cpmine.languages.vocabulary import COLUMN_MARK, Language
 from cpmine.patterns.ragged import Pieces, Ragged, Text
 
 
@@ -49,6 +49,10 @@ class BlockSpace(SetSpace):
 
     def implications(self) -> Iterator[Implication]:
         return (((), rows) for rows in self._columns)
+
+    def part_of(self, row: int) -> str:
+        part = int(np.searchsorted(self.starts, row, side="right")) - 1
+        return self.language.parts[part].removeprefix(COLUMN_MARK)
 
     def holes(self) -> Iterator[Implication]:
         """What a pattern without holes obeys."""

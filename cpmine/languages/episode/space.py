@@ -24,7 +24,9 @@ def open_episodes(query: Query, data: Any) -> "EpisodeSpace":
     count, place = len(sequences.records.ids), Place(sequences.records.table.source)
     if count > 1:
         cause = f"episodes are in one sequence, and it has {count:,}."
-        raise DataError(f"{cause} Choose one with `where: id == ...` in `data`.", place)
+        raise DataError(
+            f"{cause} Choose one with `where`, or rename the `id` with `columns`.", place
+        )
     if not len(sequences.steps.items):
         raise DataError("the sequence is empty.", place)
     space = EpisodeSpace(query.language, sequences)

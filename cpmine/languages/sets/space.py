@@ -39,6 +39,10 @@ class SetSpace(PlainSpace):
         """For the solvers: what makes a set of members a pattern."""
         return iter(())
 
+    def part_of(self, row: int) -> str | None:
+        """The user's name for the one set that a member can be in, if it has its own."""
+        return None
+
     def as_listed(self, codes: Ragged) -> Ragged:
         """Where several sets are one pattern, the one that stands for it."""
         return codes

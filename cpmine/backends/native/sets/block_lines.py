@@ -3,8 +3,15 @@
 A line is the elements of one column that make a tuple with the same elements of the others.
 """
 
-from cpmine.backends.native.sets.block_data import MEMBER, OUTSIDE, BlockData
-from cpmine.backends.native.sets.state import NONE
+from cpmine.backends.native.sets.block_data import (
+    MEMBER,
+    OPEN,
+    OUTSIDE,
+    BlockData,
+    add_to_scope,
+    set_scope,
+)
+from cpmine.backends.native.sets.state import NONE, State, is_inherited, mark_inherited
 from cpmine.jit import inlined, subroutine
 
 
@@ -32,11 +39,39 @@ def _is_usable(data: BlockData, start: int, number: int) -> bool:
     return bool(members == data.parts[number].members and size >= data.parts[number].least)
 
 
+@inlined
+def _cheapest_of_all(data: BlockData) -> int:
+    chosen = NONE
+    for number in range(len(data.parts)):
+        chosen = _cheapest_member(data, number, chosen)
+    return chosen
+
+
+@inlined
+def _open(data: BlockData, state: State, element: int, first: int) -> None:
+    if data.standings[element] == OUTSIDE and is_inherited(state, element, first):
+        add_to_scope(data, element, OPEN)
+
+
+@subroutine
+def set_scope_by_lines(data: BlockData, state: State, first: int, end: int) -> None:
+    """In a sparse relation, a member's lines have far fewer elements than there are candidates."""
+    set_scope(data, state, first, first)
+    arity, chosen = len(data.parts), _cheapest_of_all(data)
+    if arity * data.elements[chosen].line_cost >= end - first:
+        set_scope(data, state, first, end)
+        return
+    mark_inherited(state, first, end)
+    for start in range(data.tuple_starts[chosen], data.tuple_starts[chosen + 1], arity + 2):
+        for column in range(arity):
+            _open(data, state, data.tuples[start + column], first)
+        for place in range(data.tuples[start + arity], data.tuples[start + arity + 1]):
+            _open(data, state, data.lines[place], first)
+
+
 @subroutine
 def gather_by_lines(data: BlockData) -> None:
-    arity, count, chosen = len(data.parts), 0, NONE
-    for number in range(arity):
-        chosen = _cheapest_member(data, number, chosen)
+    arity, count, chosen = len(data.parts), 0, _cheapest_of_all(data)
     own = data.elements[chosen].part
     for start in range(data.tuple_starts[chosen], data.tuple_starts[chosen + 1], arity + 2):
         if _is_usable(data, start, own):

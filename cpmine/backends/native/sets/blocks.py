@@ -28,7 +28,11 @@ from cpmine.backends.native.sets.block_distances import (
     examine_distances,
     gather_edges,
 )
-from cpmine.backends.native.sets.block_lines import gather_by_lines, list_common_outsiders
+from cpmine.backends.native.sets.block_lines import (
+    gather_by_lines,
+    list_common_outsiders,
+    set_scope_by_lines,
+)
 from cpmine.backends.native.sets.block_tuples import (
     count_live_tuples,
     count_outsiders,
@@ -154,7 +158,10 @@ def _narrow(
     level.support, level.end_child = 0, level.first_candidate
     if not has_room(state, level.first_candidate + end - first):
         return False
-    set_scope(data, state, first, end)
+    if data.facts[0].tolerance:
+        set_scope(data, state, first, end)
+    else:
+        set_scope_by_lines(data, state, first, end)
     has_rest = _list_conflicts(data, state, level)
     has_children, rest = level.end_child > level.first_candidate, level.end_candidate
     level.may_be_solution = has_rest and volume(data, int64(NONE), int64(MEMBER)) > 0

@@ -29,6 +29,9 @@ from cpmine.planning.intervals import INFINITY, round_outward
 from cpmine.planning.plan import Plan
 from cpmine.planning.program import Program
 
+_COVERAGE, _COHESION, _INTEREST = map(
+    list(EPISODE.primitives).index, ("coverage", "cohesion", "interest")
+)
 _OFFER = record(key="f8", gain="f8", cost="f8")
 # Covers the rounding in sums of costs.
 _SLACK = 1 + 1e-6
@@ -36,9 +39,9 @@ _SLACK = 1 + 1e-6
 
 class EpisodeData(NamedTuple):
     events: Events
-    room: Windows
+    scratch: Windows
     registers: Array
-    """Of coverage, cohesion and interest, or NONE."""
+    """Of the language's primitives, or NONE."""
     widest_step: int
     sharers: Array
     """By position, the open items that it has; NONE if it has a member."""
@@ -49,7 +52,11 @@ class EpisodeData(NamedTuple):
 
 
 def fit(plan: Plan, space: EpisodeSpace, elements: Array) -> Fitting:
-    return Fitting(partial(_for_one_thread, plan, space), np.diff(space.events.item_starts))
+    """Rare items first make windows long soon. Under a cap, rare items last make coverage low."""
+    supports = np.diff(space.events.item_starts)
+    return Fitting(
+        partial(_for_one_thread, plan, space), -supports if plan.limits.capped else supports
+    )
 
 
 def _for_one_thread(plan: Plan, space: EpisodeSpace) -> EpisodeData:
@@ -105,7 +112,7 @@ def _list_offers(data: EpisodeData, state: State, reached: int) -> tuple[int, in
     for position in range(events.length):
         sharers[position] = 0
     for number in range(reached):
-        sharers[data.room.positions[number]] = NONE
+        sharers[data.scratch.positions[number]] = NONE
     for entry in range(len(events.items)):
         item, position = state.elements[events.items[entry]], events.positions[entry]
         if item.stamp == control.stamp and sharers[position] != NONE:
@@ -119,7 +126,7 @@ def _list_offers(data: EpisodeData, state: State, reached: int) -> tuple[int, in
                 position = events.positions[events.entries_by_item[number]]
                 if sharers[position] != NONE:
                     offer.gain += 1
-                    offer.cost += data.room.lengths[position] / sharers[position]
+                    offer.cost += data.scratch.lengths[position] / sharers[position]
             offer.key, data.by_gain[count].key = offer.cost / max(offer.gain, 1.0), offer.gain
             count += 1
     sort_by_key(data.by_price, int64(0), count)
@@ -132,10 +139,10 @@ def _bound_range(
     data: EpisodeData, state: State, reached: int, found: int, room: int
 ) -> tuple[float, float, float]:
     """The most positions, cohesion, and positions times cohesion, with `room` more items."""
-    measure_windows(data.room, found, data.events.length, boolean(True))
+    measure_windows(data.scratch, found, data.events.length, boolean(True))
     (count, added), size, cost = _list_offers(data, state, reached), state.control[0].size, 0.0
     for number in range(reached):
-        cost += data.room.lengths[data.room.positions[number]]
+        cost += data.scratch.lengths[data.scratch.positions[number]]
     budget, room = 0.0, min(room, count)
     for number in range(count - room, count):
         budget += data.by_gain[number].key
@@ -175,16 +182,16 @@ def _gauge(
         return
     room, reached, found = int64(program.registers[0].high) - size, 0, 0
     if not state.control[0].is_hurried:
-        reached, found = find_windows(data.events, data.room, state.members, size)
+        reached, found = find_windows(data.events, data.scratch, state.members, size)
     if not growing:
-        total = float(max(measure_windows(data.room, found, reached, boolean(False)), 1))
+        total = float(max(measure_windows(data.scratch, found, reached, boolean(False)), 1))
         cohesion, interest = (
             size * reached / total,
             float(size * reached) * reached / (length * total),
         )
-        _set(data, program, 0, reached / length, reached / length, length)
-        _set(data, program, 1, cohesion, cohesion, total)
-        _set(data, program, 2, interest, interest, length * total)
+        _set(data, program, _COVERAGE, reached / length, reached / length, length)
+        _set(data, program, _COHESION, cohesion, cohesion, total)
+        _set(data, program, _INTEREST, interest, interest, length * total)
         return
     # A window has room for only so many items at each position.
     positions, cohesion, product = (
@@ -198,9 +205,11 @@ def _gauge(
         positions, highest, product = _bound_range(data, state, reached, found, room)
         cohesion = min(cohesion, highest)
     coverage = min(positions, length) / length
-    _set(data, program, 0, reached / length, coverage, length)
-    _set(data, program, 1, 0.0, cohesion, INFINITY)
-    _set(data, program, 2, 0.0, min(product / length, coverage * cohesion * _SLACK), INFINITY)
+    _set(data, program, _COVERAGE, reached / length, coverage, length)
+    _set(data, program, _COHESION, 0.0, cohesion, INFINITY)
+    _set(
+        data, program, _INTEREST, 0.0, min(product / length, coverage * cohesion * _SLACK), INFINITY
+    )
 
 
 @implements(hooks.describe, EpisodeData)

@@ -38,5 +38,5 @@ class SetSearch(NativeSearch[Children]):
             tabulate_least_edges(self._plan.program.for_one_thread(), 0, 0, state.NONE)
         elif isinstance(self._plan.space, CovariationSpace):
             self._plan.space.members(np.zeros(1, np.int64), "cover")
-        elif not self._plan.query.language.column_set:
+        elif {"baskets", "spmf"} & set(self._plan.query.language.formats):
             read_item_lines(Path(os.devnull))
