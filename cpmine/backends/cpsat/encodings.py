@@ -156,11 +156,12 @@ class EncodedVertices(Encoded):
             negated = [model.choose(members[v], -d, ZERO - apart) for v, d in degrees.items()]
             least = -model.maximum([ZERO - apart, *negated])
             return Ratio(model.choose(model.any_of(members.values()), least, ZERO))
+        if primitive.name not in ("connected", "diameter"):
+            return super().primitive(primitive)
+        connected = Linear.count(graph.connected())
         if primitive.name == "connected":
-            return Ratio(Linear.count(graph.connected()))
-        if primitive.name == "diameter":
-            return Ratio(graph.longest(), Linear.count(graph.connected()), TRUE, True)
-        return super().primitive(primitive)
+            return Ratio(connected)
+        return Ratio(graph.longest(), connected, TRUE, True)
 
 
 @dataclass(frozen=True)
