@@ -33,6 +33,11 @@ def test_pairs_across_several_blocks(least):
     assert found == {text: each for text, each in expected.items() if each[0] >= least}
 
 
+def test_a_sum_of_supports_needs_no_pairs_in_memory():
+    query = {"find": "covariation", "where": "support + frequency > 3", "show": "support + support"}
+    assert cpmine.mine(query, pd.DataFrame({"a": [1, 2, 3]}))[0]["support + support"] == 6
+
+
 def test_emergence_reads_a_column_that_is_not_mined():
     frame = pd.DataFrame({"a": [1, 2, 3, 4], "class": [0, 1, 0, 1]})
     query = {"data": {"attributes": "a"}, "find": "covariation", "mirrors": True}

@@ -23,7 +23,7 @@ _SMALLEST_FACTOR = 1e-20
 
 def simplify(expression: Expression, space: Space, rows: Rows) -> Expression:
     """Bind primitives to the data, fold constants, and put aggregates in their best form."""
-    return _merge_sums(rows.fold(_rewrite(rows.fold(expression), space, rows)))
+    return _merge_sums(rows.fold(_rewrite(rows.fold(expression), space, rows)), space)
 
 
 def _rewrite(expression: Expression, space: Space, rows: Rows) -> Expression:
@@ -98,7 +98,7 @@ def _as_extreme(aggregate: Aggregate, rows: Rows) -> Expression | None:
     return None
 
 
-def _merge_sums(expression: Expression) -> Expression:
+def _merge_sums(expression: Expression, space: Space) -> Expression:
     """Make one sum of `a * count(...) - b * len(...)` over one set: apart, their bounds add up."""
     if not isinstance(expression, Operation):
         return expression
@@ -107,7 +107,7 @@ def _merge_sums(expression: Expression) -> Expression:
         sums = [
             (factor, term)
             for factor, term in terms
-            if isinstance(term, Aggregate) and _is_sum(term)
+            if isinstance(term, Aggregate) and _is_sum(term, space)
         ]
         if len(sums) > 1 and len({term.element for _, term in sums}) == 1:
             shares = (
@@ -115,17 +115,22 @@ def _merge_sums(expression: Expression) -> Expression:
                 for factor, term in sums
             )
             merged = Aggregate("sum", sums[0][1].element, _total(shares), TRUE)
-            others = (apply("*", number(f), _merge_sums(t)) for f, t in terms if (f, t) not in sums)
+            others = (
+                apply("*", number(f), _merge_sums(t, space)) for f, t in terms if (f, t) not in sums
+            )
             return _total([merged, *others])
-    return Operation(expression.operator, tuple(map(_merge_sums, expression.operands)))
+    return Operation(
+        expression.operator, tuple(_merge_sums(each, space) for each in expression.operands)
+    )
 
 
 def _total(terms: Iterable[Expression]) -> Expression:
     return reduce(lambda left, right: apply("+", left, right), terms)
 
 
-def _is_sum(aggregate: Aggregate) -> bool:
-    return aggregate.function in ("count", "sum") and is_local(aggregate)
+def _is_sum(aggregate: Aggregate, space: Space) -> bool:
+    is_stored = space.language.sets[aggregate.element.set_name].is_stored
+    return is_stored and aggregate.function in ("count", "sum") and is_local(aggregate)
 
 
 def _linear_terms(expression: Expression, factor: Fraction) -> list[tuple[Fraction, Expression]]:
