@@ -86,8 +86,8 @@ class BlockSpace(SetSpace):
     def listing(self, code: Array, name: str) -> list[Any]:
         self._require_set(name)
         parts = self.language.parts
-        ids = self._ids[self.starts[parts.index(name)] :] if name in parts else self._ids
-        return picked(ids, self.members(code, name))
+        first = self.starts[parts.index(name)] if name in parts else 0
+        return picked(self._ids, (first + row for row in self.members(code, name)))
 
     def occurrences(self, code: Array) -> Iterator[Any]:
         return product(*(self.listing(code, name) for name in self.language.parts))
