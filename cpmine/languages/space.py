@@ -112,6 +112,10 @@ class PlainSpace:
             raise AttributeError(f"a {self.language.name} has no {name}")
 
 
+def tables_by_set(space: Space) -> dict[str, Table]:
+    return {name: domain.table for name, domain in space.domains.items()}
+
+
 def fixed_domain(table: Table) -> Domain:
     """For a set that has every row."""
     return Domain(table, table.length, lambda support: table.length)
@@ -135,7 +139,7 @@ class PatternRows(Rows):
     """One pattern as the subject of an expression."""
 
     def __init__(self, space: Space, code: Array, cover: Sequence[int] | None = None) -> None:
-        super().__init__({name: domain.table for name, domain in space.domains.items()})
+        super().__init__(tables_by_set(space))
         self._space, self._code = space, code
         self._members: dict[str, Sequence[int]] = {} if cover is None else {"cover": cover}
         if counted := counted_sets(space):

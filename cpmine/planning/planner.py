@@ -9,7 +9,7 @@ from cpmine.data.rows import Rows
 from cpmine.errors import QueryError
 from cpmine.jit import Array
 from cpmine.languages.sequence.space import SequenceSpace
-from cpmine.languages.space import Space, counted_sets
+from cpmine.languages.space import Space, counted_sets, tables_by_set
 from cpmine.languages.vocabulary import Trend
 from cpmine.planning import program
 from cpmine.planning.classes import LOOSE, SORTED, classify, derive_trends
@@ -132,7 +132,7 @@ def _pushable_form(
 class _Planner:
     def __init__(self, query: Query, space: Space) -> None:
         self._space = space
-        self.rows = Rows({name: domain.table for name, domain in space.domains.items()})
+        self.rows = Rows(tables_by_set(space))
         order = stated_order(query, space)
         self.compiler = Compiler(space, self.rows, order and self.rows.fold(order))
 

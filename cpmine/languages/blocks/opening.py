@@ -25,9 +25,10 @@ def open_trends(query: Query, data: Any) -> "Space":
     trends = signed_table(changes.kinds, attributes.spec)
     tables = timeline.lasting, time_table(timeline.times[:-1]), trends
     from cpmine.languages.blocks.trends import TrendSpace
+    from cpmine.languages.space import tables_by_set
 
     space = TrendSpace(query.language, timeline, changes, tables, attributes.notes)
-    check_tables(query, {name: each.table for name, each in space.domains.items()}, ("vertices",))
+    check_tables(query, tables_by_set(space), ("vertices",))
     return space
 
 
@@ -44,8 +45,8 @@ def open_relation(query: Query, data: Any) -> "Space":
                     cause = unknown("column", name.removeprefix(COLUMN_MARK), relation.columns)
                     raise QueryError(cause, clause.place)
     from cpmine.languages.blocks.nsets import NsetSpace
+    from cpmine.languages.space import tables_by_set
 
     space = NsetSpace(language, relation)
-    tables = {name: each.table for name, each in space.domains.items()}
-    check_tables(query, tables, space.language.parts)
+    check_tables(query, tables_by_set(space), space.language.parts)
     return space

@@ -28,9 +28,10 @@ def open_covariations(query: Query, data: Any) -> "Space":
             wanted = Named(part.argument, part.place or Place("the query"))
             others[part.argument] = read_attribute(own_columns(network.vertex_table), wanted)[1]
     from cpmine.languages.covariation.space import CovariationSpace
+    from cpmine.languages.space import tables_by_set
 
     space = CovariationSpace(query, network, attributes, others)
-    check_tables(query, {name: domain.table for name, domain in space.domains.items()}, ())
+    check_tables(query, tables_by_set(space), ())
     return space
 
 

@@ -34,5 +34,7 @@ def open_triggers(query: Query, data: Any) -> "Space":
 
 
 def _checked(query: Query, space: "Space") -> "Space":
-    check_tables(query, {name: each.table for name, each in space.domains.items()}, ("items",))
+    from cpmine.languages.space import tables_by_set
+
+    check_tables(query, tables_by_set(space), ("items",))
     return space

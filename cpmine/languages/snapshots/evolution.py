@@ -4,7 +4,7 @@ A code is the event and its time in one entry, then the vertices before and thos
 with the number of its side in the high bits.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
@@ -19,7 +19,14 @@ from cpmine.jit import Array
 from cpmine.languages.dominance import Containment
 from cpmine.languages.names import write_name
 from cpmine.languages.sets.space import containment_of_sets
-from cpmine.languages.space import MEMBER_BITS, Domain, PlainSpace, fixed_domain, picked
+from cpmine.languages.space import (
+    MEMBER_BITS,
+    Domain,
+    PlainSpace,
+    fixed_domain,
+    picked,
+    tables_by_set,
+)
 from cpmine.patterns.ragged import Ragged, Text
 from cpmine.query.model import Query
 
@@ -39,7 +46,7 @@ class SetsOverTime(NamedTuple):
 
 def open_evolution(query: Query, data: SetsOverTime) -> "EvolutionSpace":
     space = EvolutionSpace(query, data)
-    check_tables(query, {name: domain.table for name, domain in space.domains.items()}, _SIDES)
+    check_tables(query, tables_by_set(space), _SIDES)
     return space
 
 
@@ -48,7 +55,7 @@ class EvolutionSpace(PlainSpace):
         self.language, self._data, timeline = query.language, data, data.timeline
         side = Domain(timeline.lasting, 0, lambda support: len(timeline.ids))
         events = Table("the events", len(EVENTS)).with_column("name", lambda: EVENTS)
-        self.domains = {
+        self.domains: Mapping[str, Domain] = {
             "before": side,
             "after": side,
             "event": Domain(events, 1, lambda support: 1),
