@@ -2,11 +2,8 @@
 
 import difflib
 import json
-import unicodedata
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 _LONGEST_EXCERPT = 160
 
@@ -88,24 +85,6 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
         return f"{cause} There are none."
     listed = (each if each.isidentifier() else quoted(each) for each in names[:25])
     return f"{cause} Choose from: {', '.join(listed)}{', ...' if len(names) > 25 else '.'}"
-
-
-@contextmanager
-def reading(path: Path, error: type[CpmineError] = DataError) -> Iterator[None]:
-    """Turn the ways in which reading a text file fails into errors that name it."""
-    try:
-        yield
-    except OSError as failure:
-        raise error(f"cannot read it: {failure.strerror}.", Place(str(path))) from None
-    except UnicodeDecodeError as failure:
-        place = Place(str(path), failure.object.count(b"\n", 0, failure.start) + 1)
-        raise error("this is not UTF-8 text. Save the file as UTF-8.", place) from None
-
-
-def read_text(path: Path, error: type[CpmineError] = DataError) -> str:
-    with reading(path, error):
-        # Some systems write é as two characters; it must still be the same name.
-        return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
 
 
 def counted(count: int, noun: str) -> str:

@@ -140,10 +140,9 @@ def test_columns_delimiter_and_decimal(tmp_path):
     path = write(tmp_path, "a.csv", "No;Canonical SMILES;p IC50\n007;CO;6,5\n8;CO;\n9;CO;5\n")
     columns = {"id": "No", "smiles": "Canonical SMILES", "activity": "p IC50"}
     data = {"path": path, "columns": columns, "where": "activity > 6"}
-    with pytest.raises(cpmine.DataError, match='delimiter: ";"'):
-        subgraphs(data)
+    assert subgraphs(data)[0].cover == ["007"]
     with pytest.raises(cpmine.DataError, match=r'a.csv:2: .*"6,5" is not a number'):
-        subgraphs(data | {"delimiter": ";"})
+        subgraphs(data | {"decimal": "."})
     assert subgraphs(data | {"delimiter": ";", "decimal": ","})[0].cover == ["007"]
 
 
@@ -171,7 +170,7 @@ def test_bad_molecules_name_their_place(tmp_path):
     [
         ("label,w\nC,1\nC,2\n", "w.csv:3: .* already on line 2"),
         ("label,w\nC,1,2\n", "w.csv:2: this row has 3 cells"),
-        ("label;w\nC;1\n", 'delimiter: ";"'),
+        ("label|w\nC|1\n", r'delimiter: "\|"'),
         ("w,atom\n1,C\n", "holds no label of the data"),
         ("label,support\nC,1\n", 'already has "support"'),
         ('label,w\n"C,1\nO,2\n', "w.csv:2: this row is not valid CSV"),

@@ -77,7 +77,7 @@ def test_side_tables_give_attributes(tmp_path):
         ("shop,Good Name\nn,tea\n", [], r'r.csv:1: .*`columns: \{my_name: "Good Name"\}`'),
         ("shop,class\nn,tea\n", [], '"class" is no name for an expression'),
         ("shop,size\nn,tea\n", [], '"size" already means something'),
-        ("shop;good\nn;tea\n", [], 'set `delimiter: ";"`'),
+        ("shop|good\nn|tea\n", [], r'set `delimiter: "\|"`'),
         ("shop,good\n", [], "no tuples"),
         ("shop,good\nn,tea\n", ["len(goods) > 1"], 'unknown column "goods". Did you mean "good"'),
         ("shop,good\nn,tea\n", ["volum > 1"], 'Did you mean "volume"'),

@@ -95,8 +95,8 @@ def test_columns_of_a_long_table_reach_its_rows_items_and_transactions(tmp_path)
     ("name", "text", "keys", "words"),
     [
         ("a.csv", "a,b\n", {}, "Set `format`"),
-        ("a.csv", "a;b\nb;c\n", {"format": "baskets"}, 'delimiter: ";"'),
-        ("a.csv", "a;b\n1;0\n", {"format": "wide"}, 'delimiter: ";"'),
+        ("a.csv", "a|b\nb|c\n", {"format": "baskets"}, 'delimiter: "|"'),
+        ("a.csv", "a|b\n1|0\n", {"format": "wide"}, 'delimiter: "|"'),
         ("a.csv", "id,thing\n1,a\n", {"format": "long"}, "columns: {item"),
         ("a.csv", "id,item\n1,a\n,b\n", {"format": "long"}, "a.csv:3: this row has no id"),
         ("a.csv", "x,y\n1,a\nten,b\n", {"bins": {"x": 2}}, 'a.csv:3: x has bins, but "ten"'),

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from cpmine.data.coded import Coded, encode
-from cpmine.data.csv_files import read_table
 from cpmine.data.graphs import LABEL_ROLES, GraphDatabase, assemble
 from cpmine.data.network_sources import read_edge_tables
 from cpmine.data.table import Table, delimiter_hint
+from cpmine.data.table_files import read_table
 from cpmine.errors import DataError, Place, quoted, unknown
 from cpmine.query.model import DataSpec
 

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from cpmine.data.table_files import TABLE_SUFFIXES
 from cpmine.errors import DataError, Place, QueryError, quoted
 from cpmine.query.model import DataSpec
+from cpmine.text_files import suffix_of
 
-_NOT_TEXT = (".gz", ".zip", ".bz2", ".xz", ".xls", ".xlsx", ".parquet")
+_ARCHIVES = (".zip", ".bz2", ".xz", ".zst", ".7z", ".tar", ".tgz")
 
 
 def format_of(
@@ -18,16 +20,16 @@ def format_of(
         raise QueryError(cause, spec.file.place)
     if not path.exists():
         raise DataError("there is no such file or folder.", Place(str(path)))
-    if path.suffix.lower() in _NOT_TEXT:
-        raise DataError("this is not plain text. Unpack it, or export it as CSV.", Place(str(path)))
-    if (found := spec.format or guess(path) or of_suffix.get(path.suffix.lower())) is None:
-        cause = f"the extension {quoted(path.suffix)} does not settle the format."
+    if (suffix := suffix_of(path)) in _ARCHIVES:
+        raise DataError("of archives, only gzip is read. Unpack it.", Place(str(path)))
+    if (found := spec.format or guess(path) or of_suffix.get(suffix)) is None:
+        cause = f"the extension {quoted(suffix)} does not settle the format."
         raise DataError(f"{cause} Set `format` in `data` to {choices}.", Place(str(path)))
     return found
 
 
-def in_folder(folder: Path, name: str) -> Path:
-    """The file of that name, in whichever letter case."""
-    return min(
-        (each for each in folder.glob("*") if each.name.lower() == name), default=folder / name
-    )
+def table_in(folder: Path, stem: str) -> Path:
+    """The table of that name, in whichever letter case and format. CSV comes first."""
+    files = {each.name.lower(): each for each in sorted(folder.glob("*"), reverse=True)}
+    names = (stem + suffix + packed for suffix in TABLE_SUFFIXES for packed in ("", ".gz"))
+    return next(filter(None, map(files.get, names)), folder / f"{stem}.csv")

@@ -1,5 +1,6 @@
 """GraphML and igraph, which are read by way of NetworkX."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -7,14 +8,14 @@ import networkx as nx
 
 from cpmine.data.graphs import GraphDatabase
 from cpmine.data.networkx_graphs import from_networkx
-from cpmine.errors import DataError, Place, reading
+from cpmine.errors import DataError, Place
 from cpmine.query.model import DataSpec
+from cpmine.text_files import read_bytes
 
 
 def read_graphml(path: Path, spec: DataSpec) -> GraphDatabase:
     try:
-        with reading(path):
-            graph = nx.read_graphml(path, force_multigraph=True)
+        graph = nx.read_graphml(io.BytesIO(read_bytes(path)), force_multigraph=True)
     except (nx.NetworkXError, SyntaxError, ValueError, KeyError) as failure:
         raise DataError(
             f"this is not valid GraphML: {str(failure).rstrip('.')}.", Place(str(path))

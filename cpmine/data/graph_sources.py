@@ -5,13 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cpmine.data.csv_files import read_table
-from cpmine.data.formats import format_of, in_folder
+from cpmine.data.formats import format_of, table_in
 from cpmine.data.graphs import GraphDatabase, empty_database
 from cpmine.data.rows import attributes_in, noting_dropped, require_attribute, rows_meeting
 from cpmine.data.table import Table, frame_table
+from cpmine.data.table_files import TABLE_SUFFIXES, read_table
 from cpmine.errors import DataError, Place, QueryError
 from cpmine.query.model import DataSpec
+from cpmine.text_files import suffix_of
 
 if TYPE_CHECKING:
     from cpmine.data.molecules import Labelling
@@ -21,7 +22,7 @@ _FORMAT_OF_SUFFIX = {
     **dict.fromkeys((".gspan", ".lg"), "gspan"),
     **dict.fromkeys((".edges", ".edgelist"), "edges"),
     ".graphml": "graphml",
-    **dict.fromkeys((".smi", ".smiles", ".csv", ".tsv"), "smiles"),
+    **dict.fromkeys((".smi", ".smiles", *TABLE_SUFFIXES), "smiles"),
     **dict.fromkeys((".sdf", ".sd", ".mol"), "sdf"),
 }
 
@@ -91,8 +92,8 @@ def _joined(database: GraphDatabase, sides: Mapping[str, Table]) -> GraphDatabas
 def _format_of(spec: DataSpec, is_one_graph: bool) -> str:
     def guess(path: Path) -> str | None:
         if path.is_dir():
-            return "edges" if in_folder(path, "edges.csv").exists() else "tu"
-        return "edges" if is_one_graph and path.suffix.lower() in (".csv", ".tsv", ".txt") else None
+            return "edges" if table_in(path, "edges").exists() else "tu"
+        return "edges" if is_one_graph and suffix_of(path) in (*TABLE_SUFFIXES, ".txt") else None
 
     choices = "gspan, tu (a folder), smiles, sdf, edges or graphml"
     return format_of(spec, guess, _FORMAT_OF_SUFFIX, choices)

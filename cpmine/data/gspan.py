@@ -22,6 +22,7 @@ from cpmine.data.words import (
 )
 from cpmine.errors import DataError, Place
 from cpmine.jit import Array, kernel, record
+from cpmine.text_files import suffix_of
 
 _GRAPH, _VERTEX, _EDGE, _HASH, _PERCENT = b"tve#%"
 _FINE, _STRANGE_LINE, _OUTSIDE_GRAPH, _NO_ID, _REPEATED_VERTEX, _UNKNOWN_VERTEX = range(6)
@@ -56,7 +57,7 @@ def read_gspan(path: Path, directed: bool) -> GraphDatabase:
 def _parse(path: Path) -> tuple[list[str], Array, Coded, Coded, tuple[Array, Array], Coded]:
     text = read_lines(path)
     # In a file of one graph, the `t` line is often a comment or left out.
-    added = path.suffix.lower() == ".lg" and not text.isspace()
+    added = suffix_of(path) == ".lg" and not text.isspace()
     added = added and not re.search(rb"^\s*t\b", text, re.MULTILINE)
     text = b"t # 0\n" * added + text
     lines = text.count(b"\n")

@@ -5,17 +5,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from cpmine.data.csv_files import TextColumn, read_table
 from cpmine.data.graphs import GraphDatabase
 from cpmine.data.molecules import Chem, Labelling, parse_smiles, rdBase
 from cpmine.data.table import Table, object_column, with_ids
-from cpmine.errors import DataError, Place, read_text
+from cpmine.data.table_files import TABLE_SUFFIXES, read_table
+from cpmine.data.text_columns import TextColumn
+from cpmine.errors import DataError, Place
 from cpmine.query.model import FileSpec
+from cpmine.text_files import read_text, suffix_of
 
 
 def read_smiles_table(spec: FileSpec) -> Table:
     assert spec.path is not None
-    if spec.delimiter or spec.path.suffix.lower() in (".csv", ".tsv"):
+    if spec.delimiter or suffix_of(spec.path) in TABLE_SUFFIXES:
         return read_table(spec)
     source = str(spec.path)
     numbered = enumerate(map(str.strip, read_text(spec.path).split("\n")), 1)
@@ -94,8 +96,9 @@ def read_sdf(spec: FileSpec, labelling: Labelling) -> GraphDatabase:
 
     # The table is known only once every record is read, and molecules are too large to hold.
     database = labelling.database(molecules(), [], Table(source, 0))
+    decimal = spec.decimal if spec.is_decimal_stated else ".,"
     columns = {
-        name: TextColumn([row.get(name, "") for row in properties], source, lines, spec.decimal)
+        name: TextColumn([row.get(name, "") for row in properties], source, lines, decimal)
         for name in dict.fromkeys(name for row in properties for name in row)
     }
     ids, table = _identified(Table(source, len(lines), columns).renamed(spec), None)

@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cpmine.data.csv_files import TextColumn, read_table
-from cpmine.data.formats import format_of, in_folder
+from cpmine.data.formats import format_of, table_in
 from cpmine.data.table import (
     Column,
     Table,
@@ -15,9 +14,12 @@ from cpmine.data.table import (
     object_column,
     with_named_index,
 )
-from cpmine.errors import DataError, Place, quoted, read_text
+from cpmine.data.table_files import TABLE_SUFFIXES, read_table
+from cpmine.data.text_columns import TextColumn
+from cpmine.errors import DataError, Place, quoted
 from cpmine.query.model import DataSpec, FileSpec
 from cpmine.query.values import name_of, parse_number
+from cpmine.text_files import read_text, suffix_of
 
 _HEADINGS = {("source", "target"), ("from", "to"), ("node1", "node2"), ("src", "dst")}
 _NOT_A_PAIR = (
@@ -45,7 +47,7 @@ def read_network_tables(
     if data is not None:
         table, index = frame_table(with_named_index(data), spec.file)
     else:
-        of_suffix = dict.fromkeys((".csv", ".tsv", *_HEADERLESS), "edges")
+        of_suffix = dict.fromkeys((*TABLE_SUFFIXES, *_HEADERLESS), "edges")
         choices = "edges, if it is an edge list" + ", or wide" * may_be_table
         format_of(spec, lambda path: "edges" if path.is_dir() else None, of_suffix, choices)
         table, vertices = (
@@ -113,11 +115,11 @@ def _from_files(file: FileSpec, is_timed: bool = False) -> tuple[Table, Table]:
     path, nothing = file.path, Table("", 0)
     assert path is not None
     if path.is_dir():
-        nodes, edges = (in_folder(path, name) for name in ("nodes.csv", "edges.csv"))
+        nodes, edges = (table_in(path, name) for name in ("nodes", "edges"))
         vertices = read_table(replace(file, path=nodes, columns={})) if nodes.exists() else nothing
         return _renamed(read_table(replace(file, path=edges, columns={})), vertices, file, is_timed)
     has_no_header = file.columns in ({}, {"time": ("weight",)}) and not file.delimiter
-    if path.suffix.lower() in _HEADERLESS and has_no_header:
+    if suffix_of(path) in _HEADERLESS and has_no_header:
         return _read_pairs(path).renamed(file), nothing
     return read_table(file), nothing
 

@@ -10,10 +10,10 @@ from unicodedata import normalize
 import numpy as np
 
 from cpmine.data.coded import Integers, encode, in_name_order
-from cpmine.data.csv_files import read_table
 from cpmine.data.formats import format_of
 from cpmine.data.rows import noting_dropped, rows_meeting
 from cpmine.data.table import Column, Table, delimiter_hint, frame_table, with_named_index
+from cpmine.data.table_files import TABLE_SUFFIXES, read_table
 from cpmine.errors import DataError, Place, QueryError, quoted, unknown
 from cpmine.query.model import DataSpec
 
@@ -66,7 +66,7 @@ def _read(spec: DataSpec, data: Any) -> Table:
     roles = spec.file.columns
     file = replace(spec.file, columns={name: given for name, given in roles.items() if given})
     if data is None:
-        format_of(spec, lambda path: None, {".csv": "relation", ".tsv": "relation"}, "relation")
+        format_of(spec, lambda path: None, dict.fromkeys(TABLE_SUFFIXES, "relation"), "relation")
         table = read_table(file)
     elif hasattr(data, "columns"):
         table = frame_table(with_named_index(data), file)[0]

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from cpmine.data.coded import Integers, encode
-from cpmine.data.csv_files import read_table
 from cpmine.data.formats import format_of
 from cpmine.data.table import Table, frame_table, object_column
+from cpmine.data.table_files import TABLE_SUFFIXES, read_table
 from cpmine.data.times import read_times, with_iso_times
 from cpmine.data.transaction_sources import from_long_table
 from cpmine.data.transactions import Entries, Transactions, assemble
@@ -71,7 +71,7 @@ def load_sequences(query: Query, data: Any, is_one: bool = False) -> Sequences:
     sides = {name: read_table(table) for name, table in spec.tables.items()}
     if "sequences" in sides:
         sides["transactions"] = sides.pop("sequences")
-    of_suffix = {".spmf": "spmf", ".txt": "spmf", ".csv": "long", ".tsv": "long"}
+    of_suffix = {".spmf": "spmf", ".txt": "spmf", **dict.fromkeys(TABLE_SUFFIXES, "long")}
     if hasattr(data, "columns"):
         return _from_table(frame_table(data, spec.file)[0], query, sides, is_one)
     if data is None and format_of(spec, lambda _: None, of_suffix, "spmf or long") == "long":

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from cpmine.data.coded import Integers
 from cpmine.data.item_lines import read_item_lines
 from cpmine.data.transactions import Entries
-from cpmine.errors import DataError, Place, read_text
+from cpmine.errors import DataError, Place
+from cpmine.text_files import read_text
 
 _COMMENTS = ("@", "#", "%")
 

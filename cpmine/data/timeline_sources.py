@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from cpmine.data.coded import Integers
-from cpmine.data.csv_files import read_table
 from cpmine.data.network_sources import read_network_tables, times_of_graphs
 from cpmine.data.networks import Network
 from cpmine.data.numbers import MISSING
 from cpmine.data.rows import rows_meeting
 from cpmine.data.table import Column, Table
+from cpmine.data.table_files import read_table
 from cpmine.data.timeline_filters import columns_read, filtered
 from cpmine.data.timelines import RESERVED, Timeline
 from cpmine.data.times import read_times, with_iso_times

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from cpmine.data.coded import Coded, encode
-from cpmine.data.csv_files import read_rows, read_table
 from cpmine.data.formats import format_of
 from cpmine.data.rows import noting_dropped, rows_meeting
 from cpmine.data.table import Table, delimiter_hint, frame_table, object_column, with_ids
+from cpmine.data.table_files import read_grid, read_table
 from cpmine.data.transactions import Entries, Transactions, assemble
 from cpmine.data.wide_tables import metadata_of, wide_entries
 from cpmine.errors import DataError, Place, QueryError
 from cpmine.query.model import DataSpec, FileSpec
 from cpmine.query.values import name_of
+from cpmine.text_files import suffix_of
 
 _CHOICES = "baskets (one a line), long (id, item) or wide (a column for each item)"
 
@@ -65,8 +66,8 @@ def _from_file(
     if form != "baskets":
         return _from_table(read_table(spec.file), None, form, spec, sides)
     _refuse_column_keys(spec)
-    if spec.file.delimiter or path.suffix.lower() not in (".dat", ".txt"):
-        entries = _entries_of(*read_rows(spec.file)[:2])
+    if spec.file.delimiter or suffix_of(path) not in (".dat", ".txt"):
+        entries = _entries_of(*read_grid(spec.file)[:2])
     else:
         # The columns are known beforehand, so a mistake need not wait for Numba to load.
         check(assemble([], Table(str(path), 0), _entries_of([], []), sides, ()))
@@ -87,7 +88,7 @@ def _refuse_misread_baskets(entries: Entries, count: int, file: FileSpec) -> Non
     parted = sum(bool(delimiter_hint([name])) for name in names)
     if len(entries.transactions) == count and 2 * parted > len(names):
         raise DataError(f"every basket has one item.{delimiter_hint(names)}", place)
-    if str(file.path).lower().endswith((".txt", ".dat")) and "," in "".join(names):
+    if file.path and suffix_of(file.path) in (".txt", ".dat") and "," in "".join(names):
         cause = 'it has commas. Set `delimiter` to "," or " " to say what parts the items.'
         raise DataError(cause, place)
 

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from cpmine.data.coded import Coded, Integers, encode
-from cpmine.data.csv_files import TextColumn
 from cpmine.data.graphs import GraphDatabase, assemble
 from cpmine.data.table import Table
-from cpmine.errors import DataError, Place, read_text
+from cpmine.data.text_columns import TextColumn
+from cpmine.errors import DataError, Place
+from cpmine.text_files import read_text
 
 
 def read_tu(folder: Path, directed: bool) -> GraphDatabase:

@@ -1,5 +1,6 @@
 """A table with one row for each transaction and its items in the columns."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ from cpmine.errors import DataError, Place, quoted, unknown
 from cpmine.query.model import Bins, DataSpec
 from cpmine.query.values import Value, as_text, identity
 
+_WITH_COMMA = re.compile(r"[-+]?[\d.]+(,[\d.]+)+")
 _FLAGS = {"true": 1, "false": 0}
 
 
@@ -67,6 +69,13 @@ def _item_names(
     if text is not None and name in bins:
         cause = f"{name} has bins, but {quoted(values[text])} is not a number."
         raise DataError(cause, column.locate(int(np.argmax(cells.codes == text))))
+    texts = [each for each in values if isinstance(each, str)]
+    if None in bins and texts and all(map(_WITH_COMMA.fullmatch, texts)):
+        cause = f"{name}: the comma in {quoted(texts[0])} may mark decimals or thousands. "
+        raise DataError(
+            f"{cause}Set `decimal`, or remove it.",
+            column.locate(list(column.values).index(texts[0])),
+        )
     if text is not None:
         return (None if each is None else f"{name}={as_text(each)}" for each in cells.names)
     cuts = _cuts(bins.get(name, bins.get(None, ())), values, np.bincount(cells.codes).tolist())

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpmine.errors import read_text
 from cpmine.jit import Array, inlined, record
+from cpmine.text_files import read_text
 
 NEWLINE, SPACE = b"\n "
 NEEDS_ROOM = -1

@@ -10,7 +10,7 @@ from cpmine.languages.vocabulary import Language
 from cpmine.query.document import Node
 from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import speaks_of_pattern
-from cpmine.query.model import DATA_ROW, Bins, Clause, DataSpec, FileSpec, Query
+from cpmine.query.model import DATA_ROW, Bins, Clause, DataSpec, FileSpec, Query, Region
 from cpmine.query.network_keys import read_attribute_keys, read_time_keys
 from cpmine.query.resolve import Resolver
 from cpmine.query.source import parse_expression
@@ -18,7 +18,7 @@ from cpmine.query.source import parse_expression
 ATOM_FEATURES = ("element", "charge", "aromatic", "ring")
 BOND_FEATURES = ("order", "ring")
 _MOST_BINS = 10_000
-_FILE_KEYS = ("path", "columns", "delimiter", "decimal")
+FILE_KEYS = ("path", "columns", "delimiter", "decimal", "sheet", "header_row", "last_row")
 
 
 def read_data_section(
@@ -28,7 +28,7 @@ def read_data_section(
     resolver: Resolver,
     read_query: Callable[[Node], Query],
 ) -> DataSpec:
-    allowed = (*_FILE_KEYS, "format", *language.data_keys, "where", "tables")
+    allowed = (*FILE_KEYS, "format", *language.data_keys, "where", "tables")
     if isinstance(node.content, dict) and "query" in node.content:
         if not language.takes_queries:
             raise node.error(f"`find: {language.name}` cannot mine the result of a query.")
@@ -39,13 +39,13 @@ def read_data_section(
     keys = defaultdict(lambda: Node(None, node.place), given)
     tables = keys["tables"].mapping("tables", None if language.column_set else language.tables)
     return DataSpec(
-        file := _read_file(given, node, folder, "."),
+        _read_file(given, node, folder),
         keys["format"].choice("format", language.formats) if "format" in given else None,
         keys["directed"].flag("directed") if "directed" in given else None,
         _features(given.get("atoms"), "atom feature", ATOM_FEATURES),
         _features(given.get("bonds"), "bond feature", BOND_FEATURES),
         tuple(_row_filter(each, resolver) for each in keys["where"].items()),
-        {name: _read_table(table, folder, file.decimal) for name, table in tables.items()},
+        {name: _read_table(table, folder, given.get("decimal")) for name, table in tables.items()},
         tuple(each.text("a column") for each in keys["metadata"].items()),
         _read_bins(keys["bins"], resolver),
         read_query(keys["query"]) if "query" in given else None,
@@ -75,14 +75,14 @@ def _keys(node: Node, what: str, allowed: tuple[str, ...]) -> dict[str, Node]:
     return node.mapping(what, allowed) if isinstance(node.content, dict | None) else {"path": node}
 
 
-def _read_table(node: Node, folder: Path, decimal: str) -> FileSpec:
-    keys = _keys(node, "table", _FILE_KEYS)
+def _read_table(node: Node, folder: Path, decimal: Node | None) -> FileSpec:
+    keys = _keys(node, "table", FILE_KEYS)
     if "path" not in keys:
         raise node.error("a table needs a path.")
-    return _read_file(keys, node, folder, decimal)
+    return _read_file({"decimal": decimal, **keys} if decimal else keys, node, folder)
 
 
-def _read_file(keys: dict[str, Node], node: Node, folder: Path, decimal: str) -> FileSpec:
+def _read_file(keys: dict[str, Node], node: Node, folder: Path) -> FileSpec:
     columns = keys["columns"].mapping("columns") if "columns" in keys else {}
     if "path" in keys and "\n" in keys["path"].text("path"):
         raise QueryError("this must be the path of a file.", Place(keys["path"].place.source))
@@ -97,8 +97,22 @@ def _read_file(keys: dict[str, Node], node: Node, folder: Path, decimal: str) ->
         keys.get("path", node).place,
         {role: _column_names(entry) for role, entry in columns.items()},
         delimiter,
-        keys["decimal"].choice("decimal mark", (".", ",")) if "decimal" in keys else decimal,
+        keys["decimal"].choice("decimal mark", (".", ",")) if "decimal" in keys else ".",
+        "decimal" in keys,
+        Region(
+            keys["sheet"].text("sheet") if "sheet" in keys else None,
+            *(
+                _row_number(keys[key]) if key in keys else None
+                for key in ("header_row", "last_row")
+            ),
+        ),
     )
+
+
+def _row_number(node: Node) -> int:
+    if not isinstance(row := node.content, Fraction) or row.denominator != 1 or not 0 < row < 2**31:
+        raise node.error("a row is a whole number from 1 on.")
+    return int(row)
 
 
 def _column_names(node: Node) -> tuple[str, ...]:

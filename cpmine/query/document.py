@@ -11,8 +11,9 @@ from typing import Any
 
 import yaml
 
-from cpmine.errors import Place, QueryError, quoted, read_text, unknown
+from cpmine.errors import Place, QueryError, quoted, unknown
 from cpmine.query.values import Value, as_text, from_python, parse_number
+from cpmine.text_files import read_text
 
 MOST_NODES = 100_000
 DEEPEST_NESTING = 50

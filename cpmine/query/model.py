@@ -70,6 +70,15 @@ Bins = int | tuple[Fraction, ...]
 
 
 @dataclass(frozen=True)
+class Region:
+    """The part of a file that is the table. Rows count from 1."""
+
+    sheet: str | None = None
+    header_row: int | None = None
+    last_row: int | None = None
+
+
+@dataclass(frozen=True)
 class FileSpec:
     path: Path | None = field(repr=False)
     place: Place = field(repr=False)
@@ -77,6 +86,8 @@ class FileSpec:
     """From a role or a usable name to the columns that play it."""
     delimiter: str | None = None
     decimal: str = "."
+    is_decimal_stated: bool = field(default=False, repr=False)
+    region: Region = field(default=Region(), repr=False)
 
 
 @dataclass(frozen=True)

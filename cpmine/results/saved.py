@@ -35,9 +35,10 @@ def fingerprint_of(query: Query) -> str | None:
     data = replace(query.data, query=None, save=None)
     meaning = query.language.name, data, query.where, query.keep, query.show, inner
     digest = hashlib.sha256(repr(meaning).encode())
-    for keys in (data.times, data.attributes, query.settings):
+    files = data.file, *data.tables.values()
+    for keys in (data.times, data.attributes, query.settings, *(each.region for each in files)):
         digest.update(repr(keys).encode() * (keys != type(keys)()))
-    for path in filter(None, (each.path for each in (data.file, *data.tables.values()))):
+    for path in filter(None, (each.path for each in files)):
         for file in sorted(path.iterdir()) if path.is_dir() else [path]:
             if file.is_file() and file.suffix != ".npz":
                 digest.update(file.suffix.encode() + hashlib.sha256(file.read_bytes()).digest())

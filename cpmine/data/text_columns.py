@@ -1,0 +1,60 @@
+"""The cells of a file as values: numbers in either notation, text, or missing."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from cpmine.data.table import Column
+from cpmine.errors import DataError, Place, quoted
+from cpmine.query.values import Cell, Value, is_numeral
+
+# In a column of numbers, these mean that there is no value. Elsewhere they are text.
+_MISSING_MARKS = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
+_MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+class TextColumn(Column):
+    """As keys and ids, cells are exactly what the file says."""
+
+    def __init__(
+        self, cells: Sequence[str], source: str, lines: Sequence[int], decimal: str
+    ) -> None:
+        """`decimal` has the marks that the file may use. Of two, the first is the usual one."""
+        super().__init__(
+            self._interpret, lambda row: Place(source, lines[row] if lines else None), self.texts
+        )
+        self._cells, self._decimal = cells, decimal
+
+    def texts(self) -> list[str]:
+        return list(self._cells)
+
+    def _interpret(self) -> list[Value]:
+        different = [cell for cell in dict.fromkeys(self._cells) if cell]
+        others = [cell for cell in different if cell.casefold() not in _MISSING_MARKS]
+        convert = self._with_decimal_point if self._has_decimal_comma(others) else Cell
+        meaning = {cell: convert(cell) for cell in others}
+        if len(others) < len(different) and not (others and all(map(is_numeral, meaning.values()))):
+            meaning = {cell: convert(cell) for cell in different}
+        return list(map(meaning.get, self._cells))
+
+    def _has_decimal_comma(self, cells: Collection[str]) -> bool:
+        if len(self._decimal) == 1:
+            return self._decimal == ","
+        marked = [
+            cell for cell in cells if "," in cell or (self._decimal[0] == "," and "." in cell)
+        ]
+        if not marked or not all(is_numeral(cell.replace(",", ".")) for cell in cells):
+            return False
+        if not all(map(_MAY_BE_THOUSANDS.fullmatch, marked)):
+            return not any("." in cell for cell in cells)
+        # Such a cell with a comma stays text, so that it is refused wherever a number is needed.
+        if "." in marked[0]:
+            cause = f'{quoted(marked[0])} may be a decimal or thousands. Set `decimal: "."` if it '
+            raise DataError(f"{cause}is a decimal.", self.locate(self._cells.index(marked[0])))
+        return False
+
+    def _with_decimal_point(self, cell: str) -> Cell:
+        if "." in cell and is_numeral(cell):
+            cause = f"{quoted(cell)} has a point, but the decimal mark is a comma."
+            raise DataError(cause, self.locate(self._cells.index(cell)))
+        pointed = cell.replace(",", ".")
+        return Cell(pointed if is_numeral(pointed) else cell)

@@ -1,0 +1,96 @@
+"""Workbooks and Parquet. Their cells become the text that a CSV export would have."""
+
+import io
+from datetime import datetime, time
+from functools import cache
+from typing import Any
+from unicodedata import normalize
+
+from python_calamine import CalamineError, CalamineWorkbook, CellError
+
+from cpmine.data.grids import Grid
+from cpmine.data.table import Column, Table
+from cpmine.data.text_columns import TextColumn
+from cpmine.errors import DataError, Place, quoted, unknown
+from cpmine.query.model import FileSpec
+from cpmine.text_files import read_bytes
+
+
+def read_workbook(spec: FileSpec) -> Grid:
+    assert spec.path is not None
+    place, wanted = Place(str(spec.path)), spec.region.sheet
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(spec.path)))
+        if wanted and wanted not in book.sheet_names:
+            raise DataError(unknown("sheet", wanted, book.sheet_names), place)
+        names = [wanted] if wanted else book.sheet_names
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        filled = [sheet for sheet in sheets if sheet.height]
+    except CalamineError as failure:
+        raise DataError(f"this is not a workbook that can be read: {failure}.", place) from None
+    if filled[1:]:
+        listed = ", ".join(quoted(sheet.name) for sheet in filled)
+        raise DataError(f"it has several sheets: {listed}. Choose one with `sheet`.", place)
+    rows = filled[0].to_python(skip_empty_area=False, preserve_errors=True) if filled else []
+    return Grid.of(enumerate((list(map(_as_written, row)) for row in rows), 1), spec)
+
+
+def read_parquet(spec: FileSpec) -> Table:
+    import pyarrow
+    from pyarrow import parquet
+
+    assert spec.path is not None
+    source = str(spec.path)
+    try:
+        stored = parquet.ParquetFile(pyarrow.BufferReader(read_bytes(spec.path))).read()
+    except (pyarrow.ArrowException, OSError) as failure:
+        raise DataError(f"this is not valid Parquet: {failure}", Place(source)) from None
+    names = [_as_written(name).strip() for name in stored.column_names]
+    if len(set(names)) < len(names):
+        raise DataError("two columns have the same name.", Place(source))
+    columns = {
+        name: _parquet_column(name, cells, source)
+        for name, cells in zip(names, stored.columns, strict=True)
+        # pandas stores an index that has no name under this one.
+        if not name.startswith("__index_level_")
+    }
+    return Table(source, stored.num_rows, columns)
+
+
+def _parquet_column(name: str, cells: Any, source: str) -> Column:
+    import pyarrow
+
+    @cache
+    def as_text() -> Column:
+        kind = cells.type.value_type if pyarrow.types.is_dictionary(cells.type) else cells.type
+        if pyarrow.types.is_nested(kind):
+            cause = f"the column {quoted(name)} holds collections. Give each value a row."
+            raise DataError(cause, Place(source))
+        # Only Arrow knows that a float32 0.7 is 0.7.
+        plain = cells.cast(pyarrow.string() if pyarrow.types.is_floating(kind) else kind)
+        coded = plain.combine_chunks().dictionary_encode(null_encoding="encode")
+        texts = [_as_written(each).strip() for each in coded.dictionary.to_pylist()]
+        column = list(map(texts.__getitem__, coded.indices.to_numpy().tolist()))
+        return TextColumn(column, source, range(1, len(cells) + 1), ".,")
+
+    return Column(
+        lambda: as_text().values, lambda row: Place(source, row + 1), lambda: as_text().texts()
+    )
+
+
+def _as_written(cell: Any) -> str:
+    match cell:
+        case str():
+            return normalize("NFC", cell)
+        case float():
+            # A spreadsheet shows 15 digits, which hides the noise of its arithmetic.
+            return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else f"{cell:.15g}"
+        case bool():
+            return str(cell).lower()
+        case datetime() if cell.time() == time() and not cell.tzinfo:
+            return str(cell.date())
+        case bytes():
+            return cell.decode(errors="backslashreplace")
+        case CellError():
+            return cell.value
+    return "" if cell is None else str(cell)
