@@ -1,6 +1,6 @@
 """An exact, fast, declarative pattern miner."""
 
-from cpmine.api import check, explain, export, mine
+from cpmine.api import check, explain, export, load, match, mine
 from cpmine.errors import CpmineError, DataError, QueryError
 from cpmine.plug_ins import measure
 
@@ -11,6 +11,8 @@ __all__ = [
     "check",
     "explain",
     "export",
+    "load",
+    "match",
     "measure",
     "mine",
 ]

@@ -42,14 +42,46 @@ def mine(
     ['(0 O)-[single]-(1 C)']
     """
     options = Options(backend, jobs, limit, timeout, push)
-    prepared = prepare(*_load(query, data, params, plugins), options)
+    return mine_query(*_load(query, data, params, plugins), options)
+
+
+def mine_query(query: Query, data: Any, options: Options) -> "Result":
+    prepared = prepare(query, data, options)
     from cpmine.conflicts import summarise
     from cpmine.execution import Execution
+    from cpmine.results.layout import layout_of
     from cpmine.results.result import Result
 
     execution = Execution(prepared)
     found = execution.gather()
-    return Result(prepared.plan, found, summarise(execution))
+    return Result(layout_of(prepared.plan, data is not None), found, summarise(execution))
+
+
+def load(path: str | os.PathLike[str]) -> "Result":
+    """Read a result that was written as Parquet, with its query, versions and summary."""
+    from cpmine.results.parquet import read_result
+    from cpmine.results.result import Result
+
+    return Result(*read_result(Path(path)))
+
+
+def match(
+    result: "Result | str | os.PathLike[str]",
+    data: Any,
+    keys: Mapping[str, Any] | None = None,
+    *,
+    plugins: Iterable[PlugIn] = (),
+) -> "Result":
+    """Find the patterns of a result in other data, and work out their columns there.
+
+    The data is read as that of the result was. `keys` replace keys of the query's `data`.
+    """
+    from cpmine.matching.columns import match_result
+
+    saved = load(result) if isinstance(result, str | os.PathLike) else result
+    given = from_object(keys, "keys").mapping("keys")
+    data = Path(data) if isinstance(data, str | os.PathLike) else data
+    return match_result(saved, data, given, load_plug_ins(plugins))
 
 
 def explain(

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Mapping
 
-from cpmine.languages.vocabulary import Language
+from cpmine.languages.vocabulary import NULLS, Language
 from cpmine.query.clauses import EXTREMAL_STEPS, applies
 from cpmine.query.definitions import Definition, built_in_definitions
 from cpmine.query.expressions import is_condition
@@ -35,7 +35,11 @@ def describe(language: Language) -> str:
         "Steps of keep": {
             name: doc for name, doc in EXTREMAL_STEPS.items() if applies(name, language)
         }
-        | _OTHER_STEPS,
+        | _OTHER_STEPS
+        | {
+            f"{{significant: 0.05, by: measure, against: {null}}}": NULLS[null]
+            for null in language.nulls
+        },
         "Further columns for show": language.listings,
     }
     lines = [f"find: {language.name}", f"  {language.doc}"]

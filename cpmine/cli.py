@@ -1,35 +1,43 @@
 """The command line."""
 
 import gc
+import json
 import os
+import shlex
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from cpmine.api import load
 from cpmine.backends import BACK_ENDS
 from cpmine.checking import PROOF_SECONDS, check_query
-from cpmine.errors import CpmineError, Place
+from cpmine.errors import CpmineError, DataError, Place
 from cpmine.exporting import export_model
 from cpmine.languages import LANGUAGES
 from cpmine.options import Options, Prepared
 from cpmine.plug_ins import load_plug_ins
 from cpmine.preparation import prepare, with_data_path
-from cpmine.query.document import parse_yaml
+from cpmine.query.document import Node, parse_yaml
 from cpmine.query.load import load_query
 from cpmine.query.model import Query
 from cpmine.results.files import FORMAT_OF_SUFFIX, OutputFile, format_of
 
 if TYPE_CHECKING:
     from cpmine.execution import Execution
+    from cpmine.results.layout import Delivery
+    from cpmine.results.summary import Summary
 
 BAD_INPUT, STOPPED_BY_LIMIT, INTERRUPTED = 2, 3, 130
+_SCHEMA_FILE = "cpmine.schema.json"
+_STARTERS = [name for name, language in LANGUAGES.items() if language.formats]
 _PATH = click.Path(path_type=Path, readable=False)
 _FORMATS = click.Choice(["table", *dict.fromkeys(FORMAT_OF_SUFFIX.values())])
 
@@ -67,22 +75,64 @@ def _takes_source(command: Callable[..., None]) -> Callable[..., None]:
 def _load(
     query: Path, data: Path | None, settings: tuple[str, ...], plugins: tuple[Path, ...]
 ) -> Query:
+    loaded = load_query(query, _assignments("--set", settings), load_plug_ins(plugins))
+    return with_data_path(loaded, data) if data else loaded
+
+
+def _assignments(option: str, settings: tuple[str, ...]) -> dict[str, Node]:
     values = {}
     for setting in settings:
         name, equals, text = (part.strip() for part in setting.partition("="))
-        place = Place(f"--set {setting}")
+        place = Place(f"{option} {setting}")
         if not equals or not text:
-            raise CpmineError("write it as --set NAME=VALUE.", place)
-        values[name] = replace(parse_yaml(text, place.source), place=place)
-    loaded = load_query(query, values, load_plug_ins(plugins))
-    return with_data_path(loaded, data) if data else loaded
+            raise CpmineError(f"write it as {option} NAME=VALUE.", place)
+        values[name] = replace(parse_yaml(text, place.source), place=place, key_place=place)
+    return values
+
+
+def _takes_output(command: Callable[..., None]) -> Callable[..., None]:
+    files = "Write a .csv, .jsonl, .parquet, .html, .graphml or .gspan file."
+    default = "Default: a table in a terminal, else CSV."
+    command = click.option("--format", "form", type=_FORMATS, help=default)(command)
+    return click.option("-o", "--output", type=_PATH, help=files)(command)
+
+
+def _format(output: Path | None, form: str | None, formats: tuple[str, ...]) -> str:
+    if output and form == "table":
+        raise click.UsageError("A table is for the terminal. Leave out -o or --format.")
+    on_screen = not output and sys.stdout.isatty()
+    form = form or (format_of(output, formats) if output else "table" if on_screen else "csv")
+    if form not in ("table", *formats):
+        raise click.UsageError(f"These patterns are written as {' or '.join(formats)}.")
+    if form == "parquet" and on_screen:
+        raise click.UsageError("Parquet is not text. Add -o FILE.parquet.")
+    return form
+
+
+def _send(delivery: "Delivery", form: str, file: OutputFile | None) -> str:
+    """Write the patterns, or return the table to print."""
+    from cpmine.results import formats, terminal
+
+    if form == "table":
+        return terminal.table(delivery.layout, delivery.batches)
+    delivery = delivery._replace(folder=file.path.parent) if file else delivery
+    formats.write(file.stream if file else sys.stdout.buffer, form, delivery)
+    return ""
+
+
+def _conclude(summary: "Summary", file: OutputFile | None, details: Iterable[str] = ()) -> None:
+    click.echo(str(summary) + (f"\nWritten to {file.path}." if file else ""), err=True)
+    for line in details:
+        click.echo(f"  {line}", err=True)
+    if summary.stopped_by:
+        is_interrupted = summary.stopped_by == "interrupt" and not summary.is_match
+        sys.exit(INTERRUPTED if is_interrupted else STOPPED_BY_LIMIT)
 
 
 @commands.command()
 @_takes_query
-@click.option("-o", "--output", type=_PATH, help="Write a .csv, .jsonl or .gspan file.")
+@_takes_output
 @click.option("--count", is_flag=True, help="Print only the number of patterns.")
-@click.option("--format", "form", type=_FORMATS, help="Default: a table in a terminal, else CSV.")
 @click.option("--jobs", type=int, metavar="N", help="Threads. Default: one for each core.")
 @click.option("--limit", type=int, metavar="N", help="Stop after this many patterns.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="Stop searching after this long.")
@@ -103,63 +153,51 @@ def run(
     """Find the patterns of QUERY."""
     if count and (output or form):
         raise click.UsageError("--count writes no patterns, so it goes without -o and --format.")
-    if output and form == "table":
-        raise click.UsageError("A table is for the terminal. Leave out -o or --format.")
     loaded = _load(query, data, settings, plugins)
-    formats = loaded.language.output_formats
-    form = form or (
-        format_of(output, formats) if output else "table" if sys.stdout.isatty() else "csv"
-    )
-    if form not in ("table", *formats):
-        raise click.UsageError(f"A {loaded.language.name} is written as {' or '.join(formats)}.")
-    with ExitStack() as stack:
-        file = stack.enter_context(OutputFile(output, loaded.files())) if output else None
+    form = _format(output, form, loaded.language.output_formats)
+    with OutputFile(output, loaded.files()) if output else nullcontext() as file:
         prepared = prepare(loaded, None, Options(push=not no_push, **options))
-        execution = _deliver(prepared, None if count else form, file)
-    from cpmine.conflicts import summarise
-
+        execution, summarise = _deliver(prepared, None if count else form, file)
     try:
-        summary = summarise(execution)
+        summary = summarise()
     except KeyboardInterrupt:
         # The result is whole by now, so Ctrl-C costs only the reason for an empty one.
         summary = execution.summary()
-    click.echo(str(summary) + (f"\nWritten to {file.path}." if file else ""), err=True)
+    details = []
     if stats:
         from cpmine.planning.explain import describe_statistics
 
-        times = [f"{phase}: {seconds:.3f} s" for phase, seconds in summary.seconds.items()]
-        for line in (*times, *describe_statistics(prepared.plan, execution.statistics())):
-            click.echo(f"  {line}", err=True)
-    if summary.stopped_by:
-        sys.exit(INTERRUPTED if summary.stopped_by == "interrupt" else STOPPED_BY_LIMIT)
+        details = [f"{phase}: {seconds:.3f} s" for phase, seconds in summary.seconds.items()]
+        details += describe_statistics(prepared.plan, execution.statistics())
+    _conclude(summary, file, details)
 
 
-def _deliver(prepared: Prepared, form: str | None, file: OutputFile | None) -> "Execution":
+def _deliver(
+    prepared: Prepared, form: str | None, file: OutputFile | None
+) -> tuple["Execution", Callable[[], "Summary"]]:
     """Search and send the patterns on their way; with no `form`, only their number."""
+    from cpmine.conflicts import summarise
     from cpmine.execution import Execution
-    from cpmine.results import formats, terminal
+    from cpmine.results.layout import Delivery, layout_of
+    from cpmine.results.terminal import ProgressLine
 
-    progress = terminal.ProgressLine()
+    progress = ProgressLine()
     streams_to_screen = form not in (None, "table") and not file and sys.stdout.isatty()
     execution = Execution(
         prepared, progress.show if sys.stderr.isatty() and not streams_to_screen else None
     )
+    summary = cache(partial(summarise, execution))
     gc.freeze()
     gc.enable()
-    printed = ""
     with _first_interrupt_calls(execution.interrupt), ExitStack() as stack:
         stack.callback(progress.clear)
         batches = stack.enter_context(closing(execution.batches()))
-        if form is None:
-            printed = f"{sum(map(len, batches))}\n"
-        elif form == "table":
-            printed = terminal.table(prepared.plan, batches)
-        else:
-            formats.write(file.stream if file else sys.stdout.buffer, form, prepared.plan, batches)
+        delivery = Delivery(layout_of(prepared.plan), batches, summary)
+        printed = _send(delivery, form, file) if form else f"{sum(map(len, batches))}\n"
     click.echo(printed, nl=False)
     if file and execution.stopped_by in ("interrupt", "error"):
         file.spare_existing_file()
-    return execution
+    return execution, summary
 
 
 @contextmanager
@@ -213,6 +251,80 @@ def check(backend: str, timeout: float, **source: Any) -> None:
 def export(output: Path, **source: Any) -> None:
     """Write the model of QUERY as DIMACS or as a CP-SAT proto, and a map of its variables."""
     click.echo(export_model(_load(**source), None, output), err=True)
+
+
+_takes_data_keys = click.option(
+    "--with", "keys", multiple=True, metavar="KEY=VALUE", help="A key of `data`, such as sheet=May."
+)
+
+
+@commands.command()
+@click.argument("result", type=_PATH)
+@click.argument("data", type=_PATH)
+@_takes_output
+@_takes_data_keys
+@click.option("--plugin", "plugins", multiple=True, type=_PATH, help="Load Python measures.")
+def match(
+    result: Path,
+    data: Path,
+    output: Path | None,
+    form: str | None,
+    keys: tuple[str, ...],
+    plugins: tuple[Path, ...],
+) -> None:
+    """Find the patterns of RESULT, a .parquet file from `run`, in other DATA."""
+    from cpmine.matching.columns import match_result
+
+    saved = load(result)
+    form = _format(output, form, saved.delivery().layout.space.language.output_formats)
+    matched = match_result(saved, data, _assignments("--with", keys), load_plug_ins(plugins))
+    inputs = result, *matched.delivery().layout.inputs
+    with OutputFile(output, inputs) if output else nullcontext() as file:
+        click.echo(_send(matched.delivery(), form, file), nl=False)
+    _conclude(matched.summary, file)
+
+
+@commands.command()
+@click.argument("data", type=_PATH)
+@click.option("-o", "--output", type=_PATH, help="Write the query here, with a schema beside it.")
+@click.option("--find", type=click.Choice(_STARTERS), help="The language. Default: by the data.")
+@_takes_data_keys
+def init(data: Path, output: Path | None, find: str | None, keys: tuple[str, ...]) -> None:
+    """Describe DATA, and write a query to start from."""
+    if output and output.exists():
+        raise CpmineError("this exists already. Remove it, or write elsewhere.", Place(str(output)))
+    from cpmine.starter.writing import starter_for
+
+    with OutputFile(output, ()) if output else nullcontext() as file:
+        try:
+            starter = starter_for(
+                data, find, _assignments("--with", keys), output.parent if output else Path()
+            )
+        except DataError as failure:
+            hint = " Here, give a key of `data` as --with KEY=VALUE." * ("`" in failure.cause)
+            raise DataError(failure.cause + hint, failure.place) from None
+        click.echo(starter.description, err=True)
+        if file is None:
+            click.echo(starter.query, nl=False)
+            return
+        file.stream.write(
+            f"# yaml-language-server: $schema={_SCHEMA_FILE}\n{starter.query}".encode()
+        )
+        with OutputFile(file.path.with_name(_SCHEMA_FILE), [data]) as beside:
+            beside.stream.write(_schema_text().encode())
+    click.echo(f"Written to {output}. Next: cpmine run {shlex.quote(str(output))}", err=True)
+
+
+def _schema_text() -> str:
+    from cpmine.query.schema import query_schema
+
+    return json.dumps(query_schema(), indent=1) + "\n"
+
+
+@commands.command()
+def schema() -> None:
+    """Print a JSON Schema of queries, with which an editor completes them."""
+    click.echo(_schema_text(), nl=False)
 
 
 @commands.command("list")

@@ -12,7 +12,7 @@ from cpmine.execution import Execution
 from cpmine.options import Options, Prepared
 from cpmine.planning.plan import Plan
 from cpmine.planning.planner import make_plan
-from cpmine.query.model import Clause
+from cpmine.query.model import Clause, Significance
 from cpmine.results.summary import Summary
 
 _LEAST_SECONDS = 3.0
@@ -35,7 +35,9 @@ def summarise(execution: Execution) -> Summary:
     took = summary.seconds["search"]
     left = (prepared.options.timeout or math.inf) - took
     trials = _Trials(prepared, min(left, max(_LEAST_SECONDS, 2 * took)))
-    if step := execution.emptying_step():
+    if isinstance(step := execution.emptying_step(), Significance):
+        return summary
+    if step:
         return summary.remarking(f"Nothing that the earlier steps kept met {_cite([step])}.")
     if late and trials.has_solution(clauses, len(clauses) + 1) is not False:
         return summary.remarking(f"Nothing that the earlier steps kept met {_cite(late)}.")

@@ -1,9 +1,11 @@
 """Errors that name the place and the cause."""
 
 import difflib
+import importlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 _LONGEST_EXCERPT = 160
 
@@ -57,6 +59,14 @@ class DataError(CpmineError):
     """Data that cannot be read, or that does not hold what the query needs."""
 
 
+class AbsentAttributeError(QueryError):
+    """A query that reads an attribute which the data lacks."""
+
+    def __init__(self, cause: str, place: Place | None, attribute: str) -> None:
+        super().__init__(cause, place)
+        self.attribute = attribute
+
+
 class TooLargeError(QueryError):
     """A query that a solver cannot hold, for its size or for the size of its numbers."""
 
@@ -89,3 +99,11 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def optional_module(name: str, user: str, package: str = "") -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        cause = f"{user} needs {package or name}. Install it with: pip install {package or name}"
+        raise CpmineError(cause) from None

@@ -4,19 +4,21 @@ import math
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from cpmine.backends.choice import choose_back_end
 from cpmine.errors import SolverError, UndecidedError
 from cpmine.languages.space import counted_sets
 from cpmine.options import Prepared
 from cpmine.patterns.batch import Batch
-from cpmine.planning.plan import highest_possible
+from cpmine.planning.plan import Plan, highest_possible
 from cpmine.planning.prospects import check_prospects
 from cpmine.planning.statistics import Statistics
 from cpmine.query.expressions import Listing
-from cpmine.query.model import Best, Clause, Extremal, KeepStep, Skyline
+from cpmine.query.model import Best, Clause, Extremal, KeepStep, Significance, Skyline
 from cpmine.results.keep import keep_best, keep_extremal, keep_meeting, keep_skyline
 from cpmine.results.settle import Settler
 from cpmine.results.summary import Optimum, Summary
@@ -47,7 +49,7 @@ class Execution:
         """The patterns out of the search, and out of each step after it."""
         self._delivered = 0
         self._best: float | None = None
-        self._failure = ""
+        self._failure, self._remarks = "", list[str]()
         self.stopped_by: str | None = None
 
     def interrupt(self) -> None:
@@ -91,7 +93,7 @@ class Execution:
             self._search.visited,
             prepared.back_end.name,
             self._optimum(),
-            remark=self._failure,
+            remark=" ".join((self._failure, *self._remarks)).strip(),
         )
         if prepared.stopped_by:
             summary = summary.remarking("The nested query did not finish, so patterns are missing.")
@@ -105,11 +107,11 @@ class Execution:
             summary = summary.remarking(remark)
         return summary
 
-    def emptying_step(self) -> Clause | None:
-        """The filter that removed all that the search had found, if one did."""
+    def emptying_step(self) -> Clause | Significance | None:
+        """The filter or test that removed all that the search had found, if one did."""
         steps = zip(self._plan.afterwards, self._counts, self._counts[1:], strict=False)
         emptying = (step for step, before, after in steps if before and not after)
-        return next((step for step in emptying if isinstance(step, Clause)), None)
+        return next((step for step in emptying if isinstance(step, Clause | Significance)), None)
 
     def _found(self) -> Generator[Batch]:
         try:
@@ -165,7 +167,28 @@ class Execution:
             return map(partial(self._note_best, step), best) if pushed else best
         if isinstance(step, Extremal):
             return keep_extremal(stream, step, self._plan, self._is_out_of_grace)
+        if isinstance(step, Significance):
+            return self._keep_significant(stream, step)
         return keep_meeting(stream, step, self._plan)
+
+    def _keep_significant(self, stream: Iterable[Batch], step: Significance) -> Iterator[Batch]:
+        from cpmine.significance.testing import SignificanceTest
+
+        test = SignificanceTest(self._plan, step, self._mine_again, self._should_stop)
+        kept = test.keep(Batch.gather(stream, len(self._plan.measures)))
+        self._remarks.append(test.remark)
+        yield kept
+
+    def _mine_again(self, plan: Plan) -> Batch:
+        """On the same back end, and only for as long as this run may last."""
+        options = replace(self.prepared.options, limit=None, timeout=math.inf)
+        back_end = choose_back_end(plan, self.prepared.back_end.name)
+        inner = Execution(Prepared(plan, options, back_end, {}))
+        inner._on_progress = lambda *_: inner.interrupt() if self._should_stop() else None
+        found = inner.gather()
+        if inner._failure:
+            self.stopped_by, self._failure = inner.stopped_by, inner._failure
+        return found
 
     def _counted(self, stream: Iterable[Batch], position: int) -> Iterator[Batch]:
         for batch in stream:

@@ -16,6 +16,7 @@ from cpmine.languages.snapshots.space import TimedSpace
 from cpmine.options import Prepared
 from cpmine.patterns.ragged import strings
 from cpmine.results.cells import column_values
+from cpmine.results.layout import layout_of
 from cpmine.results.saved import InnerResult, fingerprint_of, load_saved, write_saved
 
 
@@ -33,7 +34,8 @@ def patterns_as_items(
     if patterns is None:
         execution = Execution(inner)
         batch = execution.gather()
-        measures = {c.text: column_values(plan, batch, c).tolist() for c in plan.query.show[:-1]}
+        layout = layout_of(plan)
+        measures = {c.name: column_values(layout, batch, c).tolist() for c in layout.columns[:-1]}
         patterns = InnerResult(strings(plan.space.text(batch.codes)), measures, batch.covers)
         stopped_by = (summary := execution.summary()).stopped_by
         notes = (f"the nested query says: {summary.remark}",) * (stopped_by == "error")

@@ -21,7 +21,7 @@ from cpmine.patterns.ragged import Ragged
 from cpmine.planning.plan import Driver
 from cpmine.planning.prospects import check_prospects
 from cpmine.query.expressions import Aggregate, Claim, Constant, Listing
-from cpmine.query.model import Best, Clause, Query, Skyline
+from cpmine.query.model import Best, Clause, Query, Significance, Skyline
 from cpmine.stopwatch import Stopwatch
 
 # Planning a search takes as long as mining about this many edges, so small snapshots share one.
@@ -95,7 +95,7 @@ def _may_share_a_search(prepared: Prepared) -> bool:
         )
         for part in query.parts()
     )
-    ranks = any(isinstance(step, Best | Skyline) for step in query.keep)
+    ranks = any(isinstance(step, Best | Skyline | Significance) for step in query.keep)
     is_native = prepared.back_end.name == "native" and not query.data.attributes.topology
     grows_along_edges = plan.driver.radius is not None
     return grows_along_edges and is_native and not ranks and not any(looks_around)

@@ -9,7 +9,7 @@ from cpmine.backends import check_back_end
 from cpmine.errors import QueryError
 from cpmine.options import Options, Prepared
 from cpmine.query.expressions import Listing
-from cpmine.query.model import Clause, Query
+from cpmine.query.model import Clause, Query, Significance
 from cpmine.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
@@ -75,6 +75,11 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
     stopwatch.lap("read")
     if query.language.column_set:
         query = replace(query, language=space.language)
+    for step in query.keep:
+        if isinstance(step, Significance):
+            from cpmine.significance.nulls import check_null
+
+            check_null(query, space, step)
     check_support_makes_sense(plan := make_plan(query, space, options.push))
     return Planned(plan, options, stopwatch, stopped_by)
 

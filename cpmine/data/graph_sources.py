@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from cpmine.data.formats import format_of, table_in
 from cpmine.data.graphs import GraphDatabase, empty_database
 from cpmine.data.rows import attributes_in, noting_dropped, require_attribute, rows_meeting
-from cpmine.data.table import Table, frame_table
+from cpmine.data.table import Table, frame_table, with_targets
 from cpmine.data.table_files import TABLE_SUFFIXES, read_table
 from cpmine.errors import DataError, Place, QueryError
 from cpmine.query.model import DataSpec
@@ -35,6 +35,7 @@ def load_graphs(
 
     def wanted(graphs: Table) -> Iterable[int]:
         """Filter early, so that a molecule that is left out need not be valid."""
+        graphs = with_targets(graphs, spec.targets)
         graphs = graphs.joined("id", sides["graphs"]) if "graphs" in sides else graphs
         read = (each for clause in spec.where for each in attributes_in(clause.expression))
         known = all(graphs.find(attribute.name) for attribute in read)
@@ -62,7 +63,7 @@ def load_graphs(
         database = _from_file(format_name, spec, wanted)
     if not database.graph_ids:
         raise DataError("it holds no graphs.", Place(database.graphs.source))
-    database = _joined(database, sides)
+    database = _joined(replace(database, graphs=with_targets(database.graphs, spec.targets)), sides)
     check(database)
     if not spec.where:
         return database

@@ -1,6 +1,6 @@
 """A database of labelled graphs, as flat arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -33,6 +33,8 @@ class GraphDatabase:
     edge_names: list[str]
     edge_table: Table
     repeated_edges: int = 0
+    labelling: Mapping[str, Sequence[str]] | None = None
+    """For molecules, the features in the labels of their `atoms` and `bonds`."""
 
     def select(self, graphs: Sequence[int]) -> "GraphDatabase":
         """Some of the graphs, given in rising order, and only the labels that they use."""
@@ -55,6 +57,7 @@ class GraphDatabase:
         )
         return replace(
             selection,
+            labelling=self.labelling,
             vertex_table=_still_used(self.vertex_table, vertex_labels, selection.vertex_table),
             edge_table=_still_used(self.edge_table, edge_labels, selection.edge_table),
         )

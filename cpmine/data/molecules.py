@@ -1,7 +1,7 @@
 """RDKit molecules as graphs of heavy atoms."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import repeat
 from typing import Any
 
@@ -115,6 +115,7 @@ class Labelling:
         )
         return replace(
             database,
+            labelling=asdict(self),
             vertex_table=_with_features(database.vertex_table, self.atoms, atom_rows),
             edge_table=_with_features(database.edge_table, self.bonds, bond_rows),
         )

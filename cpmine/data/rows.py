@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from cpmine.data.table import Table
-from cpmine.errors import DataError, QueryError, quoted, unknown
+from cpmine.errors import AbsentAttributeError, DataError, QueryError, quoted, unknown
 from cpmine.query.evaluate import evaluate
 from cpmine.query.expressions import (
     Aggregate,
@@ -124,7 +124,7 @@ def require_attribute(attribute: Attribute, table: Table, advice: str | None = N
             cause = f"the {attribute.element.set_name} have no {name}. {advice}"
         elif not all(map(str.isidentifier, table.columns)):
             cause += f" `columns: {{{name}: ...}}` gives a column a name that can be used."
-        raise QueryError(cause, attribute.place)
+        raise AbsentAttributeError(cause, attribute.place, name)
 
 
 def noting_dropped(table: Table, before: int) -> Table:

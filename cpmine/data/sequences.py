@@ -92,9 +92,7 @@ def load_sequences(query: Query, data: Any, is_one: bool = False) -> Sequences:
         raise DataError("it holds no sequences.", Place(source))
     column: Any = positions
     rows = Table(source, len(positions), {"time": object_column(column, lambda _: Place(source))})
-    records = assemble(
-        ids, Table(source, len(ids)), replace(entries, table=rows), sides, spec.where
-    )
+    records = assemble(ids, Table(source, len(ids)), replace(entries, table=rows), sides, spec)
     gap, span = map(_in_steps, (query.settings.max_gap, query.settings.max_span))
     times = np.asarray(records.entry_table["time"].originals(), int)
     return Sequences(records, _steps(records, times), None, gap, span)

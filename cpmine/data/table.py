@@ -116,10 +116,14 @@ class Table:
             if len(originals) != 1:
                 raise QueryError(f"`columns` must name one column for {name}.", spec.place)
             if (original := self.find(originals[0])) is None:
+                if spec.is_lenient:
+                    continue
                 cause = unknown("column", originals[0], self.columns) + delimiter_hint(self.columns)
                 raise DataError(cause, Place(self.source))
             names.setdefault(original, []).append(name)
-        kept = {old: [old] for old in self.columns if old not in spec.columns} | names
+        kept = {
+            old: [old] for old in self.columns if not any(old in n for n in names.values())
+        } | names
         columns = {new: column for old, column in self.columns.items() for new in kept.get(old, ())}
         return replace(self, columns=columns)
 
@@ -167,6 +171,17 @@ def with_ids(table: Table, ids: Sequence[Any]) -> Table:
     if "id" in table.columns:
         return table
     return table.with_column("id", lambda: [as_text(from_python(each)) for each in ids])
+
+
+def with_targets(table: Table, targets: Mapping[str, Sequence[Any]]) -> Table:
+    """Add columns that have a value for each row in turn, in place of any of the same name."""
+    for name, values in targets.items():
+        if len(values) != table.length:
+            cause = f"it has {table.length:,} records, but {name} has {len(values):,} values."
+            raise DataError(cause, Place(table.source))
+        column = object_column(values, lambda row: Place(f"y[{row}]"))
+        table = replace(table, columns={**table.columns, table.find(name) or name: column})
+    return table
 
 
 def with_named_index(frame: Any) -> Any:

@@ -17,13 +17,12 @@ TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOKS, ".parquet")
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 
 
-class TitleError(DataError):
-    """The first row is no header."""
+class RegionError(DataError):
+    """The first or the last row looks like no part of the table. A key of `data` would skip it."""
 
-    def __init__(self, place: Place, likely_header: int) -> None:
-        cause = "this row has too few names for a header. If it is a title, say which row is the "
-        super().__init__(f"{cause}header, as in `header_row: {likely_header}`.", place)
-        self.likely_header = likely_header
+    def __init__(self, cause: str, place: Place, key: str, row: int) -> None:
+        super().__init__(cause, place)
+        self.key, self.row = key, row
 
 
 def read_grid(spec: FileSpec, delimiter: str | None = None) -> Grid:
@@ -68,7 +67,9 @@ def _refuse_title(grid: Grid, source: str) -> None:
     # One column may lack a name, as the index that pandas writes does.
     is_short = names < filled[fullest] - 1 or (names == 1 < filled[fullest] and grid.cells[0])
     if is_short and not delimiter_hint(grid.cells[1 : grid.lengths[0]]):
-        raise TitleError(Place(source, grid.lines[0]), fullest)
+        cause = "this row has too few names for a header. If it is a title, say which row is the "
+        cause += f"header, as in `header_row: {fullest}`."
+        raise RegionError(cause, Place(source, grid.lines[0]), "header_row", fullest)
 
 
 def _refuse_total(grid: Grid, source: str) -> None:
@@ -76,7 +77,9 @@ def _refuse_total(grid: Grid, source: str) -> None:
     if len(grid.lines) > 2 and _TOTAL.fullmatch(label) and grid.cells.count(label) == 1:
         before, last = grid.lines[-2:]
         cause = f"this row looks like a total. Leave it out with `last_row: {before}`, or keep it "
-        raise DataError(f"{cause}with `last_row: {last}`.", Place(source, last))
+        raise RegionError(
+            f"{cause}with `last_row: {last}`.", Place(source, last), "last_row", before
+        )
 
 
 def _squared(grid: Grid, source: str) -> list[str]:

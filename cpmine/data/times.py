@@ -38,12 +38,16 @@ class Times:
     codes: Sequence[Integers]
     """For each column that was read, the place of each row among the moments."""
 
+    @property
+    def are_numbers(self) -> bool:
+        return self.kind == _NUMBER
+
     def length_of(self, duration: Duration) -> Fraction:
         return _length_of(duration, self.kind, self.moments[0])
 
     def shown(self) -> list[Any]:
         """Numbers, or ISO dates that have a time of day only if some need it."""
-        if self.kind == _NUMBER:
+        if self.are_numbers:
             return [int(each) if each % 1 == 0 else float(each) for each in self.moments]
         epoch = _ZONED_EPOCH if self.kind == _ZONED else _EPOCH
         dates = [epoch + timedelta(microseconds=int(each * 10**6)) for each in self.moments]

@@ -10,7 +10,14 @@ import numpy as np
 from cpmine.data.coded import Coded, encode
 from cpmine.data.formats import format_of
 from cpmine.data.rows import noting_dropped, rows_meeting
-from cpmine.data.table import Table, delimiter_hint, frame_table, object_column, with_ids
+from cpmine.data.table import (
+    Table,
+    delimiter_hint,
+    frame_table,
+    object_column,
+    with_ids,
+    with_targets,
+)
 from cpmine.data.table_files import read_grid, read_table
 from cpmine.data.transactions import Entries, Transactions, assemble
 from cpmine.data.wide_tables import metadata_of, wide_entries
@@ -39,7 +46,7 @@ def load_transactions(
     """`data` replaces the path. `check` sees the columns as early as they are known."""
     sides = {name: read_table(table) for name, table in spec.tables.items()}
     if isinstance(data, Found):
-        found = assemble(data.ids, data.table, data.entries, sides, spec.where)
+        found = assemble(data.ids, data.table, data.entries, sides, spec)
         row_of = {text: row for row, text in enumerate(data.entries.items.names)}
         measures = data.measures.take([row_of[text] for text in found.item_ids])
         found = replace(found, item_table=found.item_table.with_defaults(measures.columns))
@@ -54,7 +61,8 @@ def load_transactions(
 
 
 def _implied_format(spec: DataSpec) -> str | None:
-    return "wide" if spec.bins or spec.metadata else "long" if "item" in spec.file.columns else None
+    is_wide = spec.bins or spec.metadata or spec.codings
+    return "wide" if is_wide else "long" if "item" in spec.file.columns else None
 
 
 def _from_file(
@@ -70,13 +78,13 @@ def _from_file(
         entries = _entries_of(*read_grid(spec.file)[:2])
     else:
         # The columns are known beforehand, so a mistake need not wait for Numba to load.
-        check(assemble([], Table(str(path), 0), _entries_of([], []), sides, ()))
+        check(assemble([], Table(str(path), 0), _entries_of([], []), sides))
         from cpmine.data.item_lines import read_item_lines
 
         entries = read_item_lines(path)
     count = int(entries.transactions.max(initial=-1)) + 1
     _refuse_misread_baskets(entries, count, spec.file)
-    return assemble(range(1, count + 1), Table(str(path), count), entries, sides, spec.where)
+    return assemble(range(1, count + 1), Table(str(path), count), entries, sides, spec)
 
 
 def _refuse_misread_baskets(entries: Entries, count: int, file: FileSpec) -> None:
@@ -114,14 +122,15 @@ def _from_table(
 ) -> Transactions:
     if form == "wide":
         ids = table["id"].originals() if table.find("id") else index or range(1, table.length + 1)
-        rows = with_ids(metadata_of(table, spec), ids)
+        rows = with_ids(with_targets(metadata_of(table, spec), spec.targets), ids)
         rows = rows.joined("id", sides["transactions"]) if "transactions" in sides else rows
         if spec.where:
             kept = rows_meeting(rows.with_defaults(table.columns), spec.where)
             rows = noting_dropped(rows.take(kept), rows.length)
             ids, table = [ids[row] for row in kept], table.take(kept)
         item_table = {name: side for name, side in sides.items() if name == "items"}
-        return assemble(ids, rows, wide_entries(table, spec), item_table, ())
+        entries, codings = wide_entries(table, spec)
+        return replace(assemble(ids, rows, entries, item_table), codings=codings)
     if spec.bins or spec.metadata:
         raise QueryError("`bins` and `metadata` are for `format: wide`.", spec.file.place)
     return from_long_table(table, spec, sides)
@@ -142,7 +151,7 @@ def from_long_table(table: Table, spec: DataSpec, sides: Mapping[str, Table]) ->
     originals = dict(zip(texts, table["id"].originals(), strict=True))
     entries = _without_blanks(Entries(owners.codes, encode(table["item"].originals()), table))
     rows = Table(table.source, len(owners.names), notes=table.notes)
-    return assemble(list(originals.values()), rows, entries, sides, ())
+    return assemble(list(originals.values()), rows, entries, sides, replace(spec, where=()))
 
 
 def _from_memory(data: Any, spec: DataSpec, sides: Mapping[str, Table]) -> Transactions:
@@ -157,7 +166,7 @@ def _from_memory(data: Any, spec: DataSpec, sides: Mapping[str, Table]) -> Trans
     is_dense = isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf"
     if is_dense or hasattr(data, "tocsr"):
         count, entries = data.shape[0], _matrix_entries(data)
-        return assemble(range(count), Table("data", count), entries, sides, spec.where)
+        return assemble(range(count), Table("data", count), entries, sides, spec)
     pairs = list(
         data.items()
         if hasattr(data, "items")
@@ -172,9 +181,7 @@ def _from_memory(data: Any, spec: DataSpec, sides: Mapping[str, Table]) -> Trans
         entries = _entries_of(list(chain.from_iterable(baskets)), list(map(len, baskets)))
     except TypeError as failure:
         raise DataError(f"an item is text or a number ({failure}).", Place("data")) from None
-    return assemble(
-        [key for key, _ in pairs], Table("data", len(pairs)), entries, sides, spec.where
-    )
+    return assemble([key for key, _ in pairs], Table("data", len(pairs)), entries, sides, spec)
 
 
 def _matrix_entries(matrix: Any) -> Entries:

@@ -10,9 +10,9 @@ import numpy as np
 
 from cpmine.data.coded import Coded, Integers, distinct
 from cpmine.data.rows import noting_dropped, rows_meeting
-from cpmine.data.table import Table, with_ids
+from cpmine.data.table import Table, with_ids, with_targets
 from cpmine.patterns.ragged import Ragged
-from cpmine.query.model import Clause
+from cpmine.query.model import Coding, DataSpec
 from cpmine.query.values import name_of
 
 
@@ -41,6 +41,8 @@ class Transactions:
     supports: Integers
     entries: Entries
     entry_table: Table
+    codings: Mapping[str, Coding] | None = None
+    """For a wide table, how each column gave its items."""
 
     @cached_property
     def holders(self) -> Ragged:
@@ -56,14 +58,14 @@ def assemble(
     table: Table,
     entries: Entries,
     sides: Mapping[str, Table],
-    where: Sequence[Clause],
+    spec: DataSpec | None = None,
 ) -> Transactions:
-    """Join the side tables, and drop the transactions that fail `where`."""
-    table = with_ids(table, ids)
+    """Join the side tables, and apply the `targets` and the `where` of `spec`."""
+    table = with_ids(with_targets(table, spec.targets if spec else {}), ids)
     if "transactions" in sides:
         table = table.joined("id", sides["transactions"])
-    if where:
-        kept = rows_meeting(table, where)
+    if spec and spec.where:
+        kept = rows_meeting(table, spec.where)
         new_number = np.full(table.length, -1)
         new_number[kept] = np.arange(len(kept))
         entries = replace(entries, transactions=new_number[entries.transactions])

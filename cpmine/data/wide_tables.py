@@ -14,7 +14,7 @@ from cpmine.data.coded import Coded, encode
 from cpmine.data.table import Column, Table, delimiter_hint
 from cpmine.data.transactions import Entries
 from cpmine.errors import DataError, Place, quoted, unknown
-from cpmine.query.model import Bins, DataSpec
+from cpmine.query.model import Bins, Coding, DataSpec
 from cpmine.query.values import Value, as_text, identity
 
 _WITH_COMMA = re.compile(r"[-+]?[\d.]+(,[\d.]+)+")
@@ -23,64 +23,74 @@ _FLAGS = {"true": 1, "false": 0}
 
 def metadata_of(table: Table, spec: DataSpec) -> Table:
     """The columns that stay attributes of the rows: `id` and those named in `metadata`."""
-    for name in (*spec.metadata, *filter(None, spec.bins)):
+    needed = () if spec.file.is_lenient else spec.metadata
+    for name in (*needed, *filter(None, spec.bins), *(spec.codings or ())):
         if table.find(name) is None:
             cause = unknown("column", name, table.columns) + delimiter_hint(table.columns)
             raise DataError(cause, Place(table.source))
-    kept = {table.find(name) for name in (*spec.metadata, "id")}
+    kept = {table.find(name) for name in (*spec.metadata, *spec.targets, "id")}
     return replace(table, columns={k: column for k, column in table.columns.items() if k in kept})
 
 
-def wide_entries(table: Table, spec: DataSpec) -> Entries:
+def wide_entries(table: Table, spec: DataSpec) -> tuple[Entries, dict[str, Coding]]:
     if len(table.columns) == 1 and (hint := delimiter_hint(table.columns)):
         raise DataError(f"the table has only one column.{hint}", Place(table.source, 1))
     bins = {name and table.find(name): each for name, each in spec.bins.items()}
-    attributes = metadata_of(table, spec).columns
+    attributes, codings = metadata_of(table, spec).columns, dict(spec.codings or {})
     owners, codes = [np.zeros(0, int)], [np.zeros(0, int)]
     names: dict[str, int] = {}
-    for name, column in table.columns.items():
-        if name in attributes:
-            continue
+    for name in list(codings) or [name for name in table.columns if name not in attributes]:
         if not name:
             cause = "a column has no name. If it numbers the rows, name it id."
             raise DataError(cause, Place(table.source, 1))
-        cells = encode(column.values)
-        items = list(_item_names(name, column, cells, bins))
+        cells = encode(table[name].values)
+        if name not in codings:
+            codings[name] = _coding_of(name, cells, bins)
+        items = list(_item_names(name, table[name], cells, codings[name]))
         if clash := names.keys() & set(items):
             raise DataError(f"two columns give the item {quoted(min(clash))}.", Place(table.source))
         numbers = [-1 if item is None else names.setdefault(item, len(names)) for item in items]
         by_row = np.array(numbers, int)[cells.codes]
         owners.append(np.flatnonzero(by_row >= 0))
         codes.append(by_row[by_row >= 0])
-    return Entries(np.concatenate(owners), Coded(np.concatenate(codes), list(names)))
+    return Entries(np.concatenate(owners), Coded(np.concatenate(codes), list(names))), codings
 
 
-def _item_names(
-    name: str, column: Column, cells: Coded, bins: dict[str | None, Bins]
-) -> Iterator[str | None]:
-    """The item that each different cell gives, if any."""
-    values: list[Any] = list(map(identity, cells.names))
-    flags = [
-        _FLAGS.get(each.casefold(), each) if isinstance(each, str) else each for each in values
-    ]
-    if name not in bins and set(flags) <= {0, 1, None}:
-        return (name if flag else None for flag in flags)
-    text = next((code for code, each in enumerate(values) if isinstance(each, str)), None)
-    if text is not None and name in bins:
-        cause = f"{name} has bins, but {quoted(values[text])} is not a number."
-        raise DataError(cause, column.locate(int(np.argmax(cells.codes == text))))
-    texts = [each for each in values if isinstance(each, str)]
-    if None in bins and texts and all(map(_WITH_COMMA.fullmatch, texts)):
-        cause = f"{name}: the comma in {quoted(texts[0])} may mark decimals or thousands. "
-        raise DataError(
-            f"{cause}Set `decimal`, or remove it.",
-            column.locate(list(column.values).index(texts[0])),
-        )
-    if text is not None:
-        return (None if each is None else f"{name}={as_text(each)}" for each in cells.names)
+def _as_flag(value: Value) -> Any:
+    return _FLAGS.get(value.casefold(), value) if isinstance(value, str) else value
+
+
+def _coding_of(name: str, cells: Coded, bins: dict[str | None, Bins]) -> Coding:
+    values = list(map(identity, cells.names))
+    if name not in bins and set(map(_as_flag, values)) <= {0, 1, None}:
+        return "flag"
+    if texts := [each for each in values if isinstance(each, str)]:
+        # Numbers such as 1,200 would have had bins, so they are refused as numbers.
+        is_binned = name in bins or (None in bins and all(map(_WITH_COMMA.fullmatch, texts)))
+        return "number" if is_binned else "text"
     cuts = _cuts(bins.get(name, bins.get(None, ())), values, np.bincount(cells.codes).tolist())
-    if not cuts:
+    return list(map(str, cuts)) or "number"
+
+
+def _item_names(name: str, column: Column, cells: Coded, coding: Coding) -> Iterator[str | None]:
+    """The item that each different cell gives, if any."""
+    values: list[Any] = list(cells.names if coding == "text" else map(identity, cells.names))
+    values = list(map(_as_flag, values)) if coding == "flag" else values
+    for code, each in enumerate(values):
+        if (
+            each not in (0, 1, None)
+            if coding == "flag"
+            else coding != "text" and isinstance(each, str)
+        ):
+            has, wanted = ("is an item", "0 or 1") if coding == "flag" else ("has bins", "a number")
+            hint = " (see `decimal`)" * bool(_WITH_COMMA.fullmatch(as_text(each)))
+            cause = f"{name} {has}, but {quoted(as_text(each))} is not {wanted}{hint}."
+            raise DataError(cause, column.locate(int(np.argmax(cells.codes == code))))
+    if coding == "flag":
+        return (name if flag else None for flag in values)
+    if isinstance(coding, str):
         return (None if each is None else f"{name}={as_text(each)}" for each in values)
+    cuts = list(map(Fraction, coding))
     edges = list(map(as_text, cuts))
     inner = (f"{low}<={name}<{high}" for low, high in pairwise(edges))
     labels = [f"{name}<{edges[0]}", *inner, f"{name}>={edges[-1]}"]

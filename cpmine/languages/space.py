@@ -49,12 +49,19 @@ class Space(Protocol):
     language: Language
     domains: Mapping[str, Domain]
     description: str
+    learnt: Mapping[str, Any]
+    """What it takes besides the query to read the text of its patterns, as JSON values."""
 
     def bind(self, primitive: Primitive) -> Expression:
         """The primitive with its argument in terms of the data, or something simpler and equal."""
 
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         """The rows that make up one set of a pattern."""
+
+    def members_of_each(self, codes: Ragged, set_name: str) -> Ragged: ...
+
+    def code_of(self, text: str) -> Array:
+        """The pattern with this text. Raises KeyError if the data lacks one of its elements."""
 
     def primitive(self, code: Array, primitive: Primitive) -> Value: ...
 
@@ -85,9 +92,21 @@ class PlainSpace:
     """What most spaces have in common."""
 
     language: Language
+    learnt: Mapping[str, Any] = {}
 
     def bind(self, primitive: Primitive) -> Expression:
         return primitive
+
+    def members(self, code: Array, set_name: str) -> Sequence[int]:
+        raise NotImplementedError
+
+    def members_of_each(self, codes: Ragged, set_name: str) -> Ragged:
+        return Ragged.of_rows([self.members(codes[row], set_name) for row in range(len(codes))])
+
+    def code_of(self, text: str) -> Array:
+        raise CpmineError(
+            "these patterns belong to their snapshots, so other data cannot have them."
+        )
 
     def primitive(self, code: Array, primitive: Primitive) -> Value:
         raise TypeError(f"{primitive.name} is no primitive of {self.language.name}")
@@ -102,7 +121,7 @@ class PlainSpace:
         return sizes
 
     def export(self, codes: Ragged, supports: Array, first: int) -> Iterator[Text]:
-        raise CpmineError(f"a {self.language.name} can be written as csv or jsonl.")
+        raise CpmineError("this result has no format of its own.")
 
     def to_networkx(self, code: Array) -> Any:
         raise CpmineError(f"a {self.language.name} is not a graph.")
@@ -119,6 +138,15 @@ def tables_by_set(space: Space) -> dict[str, Table]:
 def fixed_domain(table: Table) -> Domain:
     """For a set that has every row."""
     return Domain(table, table.length, lambda support: table.length)
+
+
+def rows_by_name(table: Table, first: int = 0) -> dict[str, int]:
+    return {name: row for row, name in enumerate(table["name"].texts(), first)}
+
+
+def rows_named(names: Iterable[str], rows: Mapping[str, int]) -> list[int]:
+    """In rising order. Raises KeyError for a name that has no row."""
+    return sorted(rows[name] for name in names)
 
 
 def picked(ids: Sequence[Any], rows: Iterable[int]) -> list[Any]:

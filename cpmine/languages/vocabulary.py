@@ -8,6 +8,11 @@ from typing import Any, Literal
 from cpmine.errors import Place
 
 COLUMN_MARK = "column "
+NULLS = {
+    "swap": "It is higher than in data with the same basket sizes and item supports.",
+    "shuffle": "It is higher than when the attributes of the records are shuffled.",
+    "rewire": "It is higher than in graphs with the same degrees.",
+}
 
 
 class Trend(Flag):
@@ -76,7 +81,8 @@ class Language:
     """Primitives that take the place of `support` in a query that uses one."""
     takes_queries: bool = False
     """Whether its data may be the result of another query."""
-    output_formats: tuple[str, ...] = ("csv", "jsonl")
+    own_formats: tuple[str, ...] = ()
+    """Output formats that its space writes."""
     plug_ins: Mapping[str, PrimitiveInfo] = field(default_factory=dict)
     """The user's own measures, which hide built-ins from the user's expressions only."""
     search: Literal["sets", "subgraphs", "sequences", "events"] = "sets"
@@ -89,6 +95,16 @@ class Language:
     """If each column of the data is one more set, what those are. Only the data can name them."""
     label_columns: tuple[str, ...] = ()
     """Single sets that tell patterns with the same text apart, so every output has them."""
+    text_listings: tuple[str, ...] = ()
+    """The listings that are one text."""
+    nulls: tuple[str, ...] = ()
+    """The ways in which its data can be randomised."""
+    is_graph: bool = False
+    """Whether its patterns can be NetworkX graphs."""
+
+    @property
+    def output_formats(self) -> tuple[str, ...]:
+        return ("csv", "jsonl", "parquet", "html", *["graphml"] * self.is_graph, *self.own_formats)
 
     @property
     def is_one_set(self) -> bool:

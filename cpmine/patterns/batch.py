@@ -36,9 +36,15 @@ class Batch:
 
     @staticmethod
     def empty(measure_count: int) -> "Batch":
-        whole = np.zeros(0, np.int64)
-        codes, covers = Ragged.of_lengths([], whole), Ragged.of_lengths([], np.zeros(0, np.int32))
-        return Batch(codes, covers, whole, whole, np.zeros((0, measure_count), MEASURE), whole > 0)
+        return Batch.of_codes(Ragged.of_rows([]), measure_count)
+
+    @staticmethod
+    def of_codes(codes: Ragged, measure_count: int) -> "Batch":
+        """With zeros for all that is known of them."""
+        zeros = np.zeros(len(codes), np.int64)
+        covers = Ragged.of_lengths(zeros, np.zeros(0, np.int32))
+        measures = np.zeros((len(codes), measure_count), MEASURE)
+        return Batch(codes, covers, zeros, zeros, measures, zeros > 0)
 
     @staticmethod
     def concatenate(batches: Sequence["Batch"]) -> "Batch":

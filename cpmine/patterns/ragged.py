@@ -25,6 +25,11 @@ class Ragged:
         return Ragged(np.append(0, np.cumsum(lengths, dtype=np.int64)), items)
 
     @staticmethod
+    def of_rows(rows: Sequence[Any]) -> "Ragged":
+        items = np.concatenate([np.zeros(0, np.int64), *(np.asarray(r, np.int64) for r in rows)])
+        return Ragged.of_lengths(list(map(len, rows)), items)
+
+    @staticmethod
     def concatenate(parts: Sequence["Ragged"]) -> "Ragged":
         lengths = np.concatenate([part.lengths for part in parts])
         return Ragged.of_lengths(lengths, np.concatenate([part.items for part in parts]))

@@ -86,6 +86,9 @@ def _network_driver(
     )
     possible = np.flatnonzero(least < IMPOSSIBLE)
     largest = int(possible.max(initial=0))
+    if not largest:
+        # No size has a solution, and the search for cliques is the quickest to find that out.
+        return Driver(by_register.get(int(reasons[-2]), checked[0]), radius=1)
     if largest > 2 and (radius == 1 or (2 * least[possible] >= possible * (possible - 1)).all()):
         others = [each.register for each in checked if each.kind.name != "monotone"]
         grows = limits.sizes["vertices"][1] > degeneracy and all(

@@ -8,7 +8,7 @@ from cpmine.languages.space import counted_sets
 from cpmine.planning.limits import COVER
 from cpmine.planning.plan import Constraint, Plan
 from cpmine.planning.statistics import Statistics
-from cpmine.query.model import Best, Extremal, KeepStep, Skyline
+from cpmine.query.model import Best, Clause, Extremal, KeepStep, Significance, Skyline
 
 
 def explain(plan: Plan, back_end: BackEnd) -> str:
@@ -132,14 +132,14 @@ def _treatment(plan: Plan, step: KeepStep, back_end: BackEnd) -> str:
             natively = "the best patterns so far cut each subtree that cannot match them"
             return back_end.ranking_use or f"in the search: {natively}"
         return "after the steps before it, holding only the best so far"
+    if isinstance(step, Significance):
+        return f"after the steps before it, which run again on up to {step.runs:,} random data sets"
     if not isinstance(step, Extremal):
         return "after the steps before it"
     if step is plan.afterwards[0] and plan.extremal and plan.extremal != step.name:
         kept = plan.extremal.replace("_", " ")
         return f"after the search, among the {kept} patterns, which the search finds{skips}"
-    first = step is next(
-        each for each in plan.query.keep if isinstance(each, Extremal | Best | Skyline)
-    )
+    first = step is next(each for each in plan.query.keep if not isinstance(each, Clause))
     first &= not counted_sets(plan.space)
     why = first and plan.pushed and step.name not in ("generators", "minimal")
     reason = ", because a solution may stop being one as it grows" if why else ""

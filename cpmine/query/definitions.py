@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
 
@@ -25,6 +25,7 @@ class Definition:
     """Empty when it is for every language."""
     place: Place | None
     built_in: bool
+    written: Node = field(compare=False)
     property_name: str | None = None
     order: Source | None = None
     """A sort key of one element, which `last`, `prefix` and sorted closure follow."""
@@ -106,6 +107,7 @@ def _read_definition(key: str, entry: Node, built_in: bool) -> Definition:
         tuple(each.choice("pattern language", LANGUAGES) for each in languages),
         entry.key_place,
         built_in,
+        entry,
         declared,
         parse_expression(keys["order"]) if "order" in keys else None,
         built_in or ("trust" in keys and keys["trust"].flag("trust")),

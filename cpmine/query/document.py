@@ -26,6 +26,7 @@ _WORDS: dict[str, Value] = {
     **dict.fromkeys((".inf", ".Inf", ".INF", "+.inf"), math.inf),
     **dict.fromkeys(("-.inf", "-.Inf", "-.INF"), -math.inf),
 }
+_SPELLINGS: dict[Value, str] = {None: "null", math.inf: ".inf", -math.inf: "-.inf"}
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,30 @@ def from_object(value: Any, source: str) -> Node:
         return Node(scalar, place, as_text(scalar), place)
 
     return convert(value, Place(source), 0)
+
+
+def to_yaml(root: Node) -> str:
+    """Text that `parse_yaml` reads as the same values."""
+    tags = yaml.resolver.BaseResolver
+
+    def convert(node: Node) -> yaml.Node:
+        if isinstance(node.content, dict):
+            pairs = [
+                (yaml.ScalarNode(tags.DEFAULT_SCALAR_TAG, key), convert(each))
+                for key, each in node.content.items()
+            ]
+            return yaml.MappingNode(tags.DEFAULT_MAPPING_TAG, pairs)
+        if isinstance(node.content, list):
+            items = [convert(each) for each in node.content]
+            is_short = all(re.fullmatch(r"[\w.]{1,20}", each.written) for each in node.content)
+            return yaml.SequenceNode(tags.DEFAULT_SEQUENCE_TAG, items, flow_style=is_short)
+        is_mistakable = (
+            isinstance(node.content, str) and _plain_scalar(node.written) != node.content
+        )
+        text = _SPELLINGS.get(node.content, node.written)
+        return yaml.ScalarNode(tags.DEFAULT_SCALAR_TAG, text, style="'" if is_mistakable else None)
+
+    return yaml.serialize(convert(root), None, yaml.BaseDumper, allow_unicode=True, width=10**9)
 
 
 def _plain_scalar(text: str) -> Value:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cpmine.errors import Place, QueryError, unknown
 from cpmine.languages import LANGUAGES
@@ -24,7 +24,15 @@ from cpmine.query.model import Query, Settings
 from cpmine.query.network_keys import read_duration
 from cpmine.query.resolve import Resolver
 
-QuerySource = str | os.PathLike[str] | Mapping[str, Any]
+
+class Written(NamedTuple):
+    """A query that is parsed already."""
+
+    document: Node
+    folder: Path
+
+
+QuerySource = str | os.PathLike[str] | Mapping[str, Any] | Written
 
 MOST_NESTED_QUERIES = 8
 _KEYS = ("version", "data", "find", "use", "params", "define", "where", "keep", "show")
@@ -38,7 +46,9 @@ def load_query(
 ) -> Query:
     """Read a query from a path or a dict. `settings` replace values of its `params`."""
     loader = _Loader(settings or {}, plug_ins or {})
-    if isinstance(source, Mapping):
+    if isinstance(source, Written):
+        query = loader.read(source.document, source.folder, (), {}, 0)
+    elif isinstance(source, Mapping):
         query = loader.read(from_object(source, "query"), Path(), (), {}, 0)
     else:
         query = loader.read_file(Path(source), {}, 0)
@@ -108,7 +118,16 @@ class _Loader:
             ):
                 resolver.meaning(each)
         used = (folder / entry.written for entry in keys["use"].items())
-        return Query(language, data, where, keep, show, (*sources, *used), hidden, settings)
+        inlined = {
+            "params": {
+                k: self.settings.get(k, v) for k, v in keys["params"].mapping("params").items()
+            },
+            "define": {each.signature: each.written for each in definitions.values()},
+        }
+        stated = {k: v for k, v in keys.items() if k in given and k != "use"}
+        stated |= {key: Node(entries, whole) for key, entries in inlined.items() if entries}
+        files = *sources, *used
+        return Query(language, data, where, keep, show, files, hidden, settings, stated, folder)
 
     def _params(self, node: Node) -> dict[str, Constant]:
         declared = node.mapping("params")

@@ -1,13 +1,15 @@
 """A query after it has been read and checked."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 from cpmine.errors import Place
 from cpmine.languages.vocabulary import Language
-from cpmine.query.expressions import Attribute, Element, Expression, walk
+from cpmine.query.document import Node
+from cpmine.query.expressions import Attribute, Constant, Element, Expression, walk
 
 DATA_ROW = Element("dataset", 0)
 """The row that `data.where` speaks of."""
@@ -64,9 +66,34 @@ class Skyline:
         return f"skyline of {', '.join(each.text for each in self.measures)}"
 
 
-KeepStep = Clause | Extremal | Best | Skyline
+@dataclass(frozen=True)
+class Significance:
+    """The patterns that are higher on a measure than those of randomised data."""
+
+    level: Fraction
+    by: Clause
+    against: str
+    runs: int
+    seed: int
+    place: Place = field(repr=False)
+
+    @property
+    def measures(self) -> tuple[Clause, ...]:
+        return (self.by,)
+
+    @property
+    def text(self) -> str:
+        return f"significant at {float(self.level):g} by {self.by.text}"
+
+
+P_VALUE = Constant(None)
+"""The expression of the column `p_value`, which is undefined until a `Significance` fills it."""
+
+KeepStep = Clause | Extremal | Best | Skyline | Significance
 Bins = int | tuple[Fraction, ...]
 """How many bins of equal frequency, or where to cut."""
+Coding = str | list[str]
+"""How a column gives items: as a `flag`, as `text`, as a `number`, or cut at these fractions."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +115,8 @@ class FileSpec:
     decimal: str = "."
     is_decimal_stated: bool = field(default=False, repr=False)
     region: Region = field(default=Region(), repr=False)
+    is_lenient: bool = field(default=False, repr=False)
+    """Whether it may lack columns that the query names, as data for a match may."""
 
 
 @dataclass(frozen=True)
@@ -151,6 +180,10 @@ class DataSpec:
     save: Path | None = None
     times: TimeSpec = field(default=TimeSpec(), repr=False)
     attributes: AttributeSpec = field(default_factory=AttributeSpec, repr=False)
+    codings: Mapping[str, Coding] | None = field(default=None, repr=False)
+    """The columns of a wide table as they were read for an earlier result."""
+    targets: Mapping[str, Sequence[Any]] = field(default_factory=dict, repr=False)
+    """More attributes, each with a value for every record in turn."""
 
 
 @dataclass(frozen=True)
@@ -165,6 +198,10 @@ class Query:
     hidden_attributes: tuple[Attribute, ...]
     """Names that mean a param or definition, and would be ambiguous if they were columns too."""
     settings: Settings
+    keys: Mapping[str, Node]
+    """As written, but with the params that were set and the definitions that it uses."""
+    folder: Path
+    """What its paths are relative to."""
 
     def files(self) -> list[Path]:
         """Everything that the query reads."""

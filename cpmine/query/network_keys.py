@@ -27,7 +27,7 @@ TOPOLOGY: dict[str, dict[str, Fraction]] = {
 }
 """The attributes that can be computed, with the defaults of their parameters."""
 
-_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
+SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _WITH_UNIT = re.compile(r"([\d.]+) ?([a-zA-Z]+)")
 
 
@@ -35,9 +35,9 @@ def read_duration(node: Node, resolver: Resolver) -> Duration:
     """A number in the units of the data, or seconds if it has a unit."""
     text = resolver.text_of_param(node.text("a length of time"))
     if (match := _WITH_UNIT.fullmatch(text)) and (amount := parse_number(match[1])) is not None:
-        if match[2] not in _SECONDS:
-            raise node.error(f"the units of time are {', '.join(_SECONDS)}.")
-        return Duration(amount * _SECONDS[match[2]], True, node.place)
+        if match[2] not in SECONDS:
+            raise node.error(f"the units of time are {', '.join(SECONDS)}.")
+        return Duration(amount * SECONDS[match[2]], True, node.place)
     return Duration(_amount(node, resolver), False, node.place)
 
 

@@ -287,6 +287,8 @@ class Resolver:
         cause = unknown("measure", name, self._known_names(scope))
         if name == "time":
             cause = "patterns have no time to test. Choose snapshots with `where` in `data`."
+        elif name == "p_value":
+            cause = "after a `significant` step, p_value can stand alone in `show` or after `by`."
         elif others := [each for each in LANGUAGES if name in built_in_definitions(each)]:
             cause = f"{name} is not for `find: {language.name}`, but for {' and '.join(others)}."
         elif "Did you mean" not in cause:

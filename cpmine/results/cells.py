@@ -12,11 +12,10 @@ import numpy as np
 from cpmine.data.coded import encode
 from cpmine.languages.names import write_name
 from cpmine.patterns.batch import Batch
-from cpmine.patterns.ragged import Pieces, Ragged, Text
-from cpmine.planning.plan import Plan
-from cpmine.query.expressions import Listing, is_condition, is_whole
-from cpmine.query.model import Clause
+from cpmine.patterns.ragged import Pieces, Ragged, Text, strings
+from cpmine.results.layout import Layout, Shown
 
+ROWS_AT_ONCE = 16384
 _FIRST_MEMBER = 1 << 40
 
 
@@ -50,36 +49,38 @@ PLAIN = Spelling("", "inf", "{}", _as_name, inert)
 JSON = Spelling("null", "1e999", "[]", as_json, as_json)
 
 
-def _is_label(plan: Plan, column: Clause) -> bool:
-    sets, shown = plan.space.language.sets, column.expression
-    return isinstance(shown, Listing) and shown.name in sets and sets[shown.name].is_single
-
-
-def _is_in_batch(plan: Plan, column: Clause) -> bool:
-    return column.expression == Listing("cover") and plan.space.language.stores_cover
-
-
-def column_values(plan: Plan, batch: Batch, column: Clause) -> Any:
+def column_values(layout: Layout, batch: Batch, column: Shown) -> Any:
     """An array for a measure, with NaN where it is undefined; a list for a listing."""
-    expression = column.expression
-    if _is_in_batch(plan, column):
-        ids, covers = plan.space.record_ids(), _sorted_covers(batch)
+    if column.kind == "cover":
+        ids, covers = layout.space.record_ids(), sorted_covers(batch)
         return [[ids[each] for each in covers[row].tolist()] for row in range(len(batch))]
-    if isinstance(expression, Listing):
-        listings = (plan.space.listing(batch.codes[r], expression.name) for r in range(len(batch)))
-        is_label = _is_label(plan, column)
-        return [each[0] if is_label else each[: expression.count] for each in listings]
-    values = batch.measures["value"][:, list(plan.measures).index(column)]
-    if is_condition(expression):
+    if shown := column.listing:
+        listings = (layout.space.listing(batch.codes[r], shown.name) for r in range(len(batch)))
+        return [each[0] if column.kind == "label" else each[: shown.count] for each in listings]
+    values = batch.measures["value"][:, column.measure]
+    if column.kind == "truth":
         return values > 0
-    whole = is_whole(expression) and np.abs(values).max(initial=0) < 2**53
-    return values.astype(np.int64 if whole else float)
+    is_whole = column.kind == "whole" and np.abs(values).max(initial=0) < 2**53
+    return values.astype(np.int64 if is_whole else float)
 
 
-def column_text(plan: Plan, batch: Batch, column: Clause, spelling: Spelling) -> list[Text]:
+def column_list(layout: Layout, batch: Batch, column: Shown) -> list[Any]:
+    """Python values, with None for one that is undefined."""
+    values = column_values(layout, batch, column)
+    if isinstance(values, list):
+        return values
+    return [None if math.isnan(value) else value for value in values.tolist()]
+
+
+def pattern_texts(layout: Layout, batch: Batch) -> list[str]:
+    parts = batch.in_slices(ROWS_AT_ONCE)
+    return [text for part in parts for text in strings(layout.space.text(part.codes))]
+
+
+def column_text(layout: Layout, batch: Batch, column: Shown, spelling: Spelling) -> list[Text]:
     """The parts of each cell."""
-    if not isinstance(column.expression, Listing):
-        values = column_values(plan, batch, column)
+    if not column.listing:
+        values = column_values(layout, batch, column)
         if (
             values.dtype == np.int64
             and 0 <= values.min(initial=0) <= values.max(initial=0) < 1 << 17
@@ -90,23 +91,23 @@ def column_text(plan: Plan, batch: Batch, column: Clause, spelling: Spelling) ->
         if values.dtype == bool:
             return [Text.spell(keys, lambda bits: "true" if bits else "false")]
         return [Text.spell(keys, lambda bits: _number(np.int64(bits).view(float).item(), spelling))]
-    if _is_label(plan, column):
-        codes, labels = encode(column_values(plan, batch, column))
+    if column.kind == "label":
+        codes, labels = encode(column_values(layout, batch, column))
         return [
             Text(
                 Ragged(np.arange(len(batch) + 1), codes), Pieces(list(map(spelling.label, labels)))
             )
         ]
-    if _is_in_batch(plan, column):
-        ids = plan.space.record_ids()
+    if column.kind == "cover":
+        ids = layout.space.record_ids()
         members = Text.spell(
-            _sorted_covers(batch).with_first_marked(_FIRST_MEMBER),
+            sorted_covers(batch).with_first_marked(_FIRST_MEMBER),
             lambda key: (
                 ("" if key & _FIRST_MEMBER else ", ") + spelling.member(ids[key & ~_FIRST_MEMBER])
             ),
         )
     else:
-        listings = column_values(plan, batch, column)
+        listings = column_values(layout, batch, column)
         members = Text.one_each([", ".join(map(spelling.member, each)) for each in listings])
     opening, closing = (Text.repeated(bracket, len(batch)) for bracket in spelling.brackets)
     return [opening, members, closing]
@@ -117,7 +118,7 @@ def _whole_numbers(bits: int) -> Pieces:
     return Pieces(list(map(str, range(1 << bits))))
 
 
-def _sorted_covers(batch: Batch) -> Ragged:
+def sorted_covers(batch: Batch) -> Ragged:
     rows = np.repeat(np.arange(len(batch)), batch.covers.lengths)
     return Ragged(batch.covers.starts, np.sort(rows << 32 | batch.covers.items) & 0xFFFFFFFF)
 

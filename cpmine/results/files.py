@@ -9,7 +9,15 @@ from types import TracebackType
 
 from cpmine.errors import CpmineError, Place, unknown
 
-FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".gspan": "gspan"}
+FORMAT_OF_SUFFIX = {
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".parquet": "parquet",
+    ".html": "html",
+    ".graphml": "graphml",
+    ".gspan": "gspan",
+}
 
 
 def format_of(path: Path, formats: Collection[str]) -> str:

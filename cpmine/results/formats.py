@@ -1,30 +1,37 @@
-"""Output formats. Each turns batches into bytes as they arrive."""
+"""Output formats. Those that are lines of text turn batches into bytes as they arrive."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from pkgutil import resolve_name
 from typing import BinaryIO
 
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Text, render
-from cpmine.planning.plan import Plan
-from cpmine.query.expressions import Listing
-from cpmine.results.cells import JSON, PLAIN, as_json, column_text, inert
-
-_ROWS_AT_ONCE = 16384
+from cpmine.results.cells import JSON, PLAIN, ROWS_AT_ONCE, as_json, column_text, inert
+from cpmine.results.layout import Delivery, Layout
 
 Parts = Iterator[Text | str]
 
+_WRITERS = {
+    "parquet": "cpmine.results.parquet:write_parquet",
+    "graphml": "cpmine.results.graphs:write_graphml",
+    "html": "cpmine.report.page:write_page",
+}
 
-def write(stream: BinaryIO, format_name: str, plan: Plan, batches: Iterable[Batch]) -> None:
+
+def write(stream: BinaryIO, format_name: str, delivery: Delivery) -> None:
+    if format_name in _WRITERS:
+        resolve_name(_WRITERS[format_name])(stream, delivery)
+        return
+    layout, written = delivery.layout, 0
     if format_name == "csv":
-        names = ["pattern", *(column.text for column in plan.query.show)]
+        names = ["pattern", *(column.name for column in layout.columns)]
         stream.write((",".join(map(_csv_heading, names)) + "\n").encode())
-    written = 0
-    for whole in batches:
-        for batch in whole.in_slices(_ROWS_AT_ONCE):
+    for whole in delivery.batches:
+        for batch in whole.in_slices(ROWS_AT_ONCE):
             if format_name in _ROWS:
-                parts = _ROWS[format_name](plan, batch)
+                parts = _ROWS[format_name](layout, batch)
             else:
-                parts = plan.space.export(batch.codes, batch.supports, written)
+                parts = layout.space.export(batch.codes, batch.supports, written)
             columns = [Text.repeated(p, len(batch)) if isinstance(p, str) else p for p in parts]
             stream.write(render(columns).items.data)
             written += len(batch)
@@ -43,28 +50,28 @@ def _csv_heading(name: str) -> str:
     return f'"{_double_quotes(name)}"' if any(mark in name for mark in ',";') else name
 
 
-def _csv_rows(plan: Plan, batch: Batch) -> Parts:
+def _csv_rows(layout: Layout, batch: Batch) -> Parts:
     yield '"'
-    yield from (part.changed(_double_quotes) for part in plan.space.text(batch.codes))
+    yield from (part.changed(_double_quotes) for part in layout.space.text(batch.codes))
     closing = '"'
-    for column in plan.query.show:
-        quote = '"' if isinstance(column.expression, Listing) else ""
+    for column in layout.columns:
+        quote = '"' if column.listing else ""
         yield f"{closing},{quote}"
         yield from (
-            part.changed(_double_quotes) for part in column_text(plan, batch, column, PLAIN)
+            part.changed(_double_quotes) for part in column_text(layout, batch, column, PLAIN)
         )
         closing = quote
     yield closing + "\n"
 
 
-def _json_rows(plan: Plan, batch: Batch) -> Parts:
+def _json_rows(layout: Layout, batch: Batch) -> Parts:
     yield '{"pattern": "'
-    yield from (part.changed(_json_escaped) for part in plan.space.text(batch.codes))
+    yield from (part.changed(_json_escaped) for part in layout.space.text(batch.codes))
     yield '"'
-    for column in plan.query.show:
-        yield f", {as_json(column.text)}: "
-        yield from column_text(plan, batch, column, JSON)
+    for column in layout.columns:
+        yield f", {as_json(column.name)}: "
+        yield from column_text(layout, batch, column, JSON)
     yield "}\n"
 
 
-_ROWS: dict[str, Callable[[Plan, Batch], Parts]] = {"csv": _csv_rows, "jsonl": _json_rows}
+_ROWS: dict[str, Callable[[Layout, Batch], Parts]] = {"csv": _csv_rows, "jsonl": _json_rows}

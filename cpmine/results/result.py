@@ -1,6 +1,5 @@
 """What `cpmine.mine` returns."""
 
-import math
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -9,13 +8,14 @@ from typing import Any, overload
 
 import numpy as np
 
-from cpmine.errors import CpmineError, unknown
+from cpmine.errors import CpmineError, optional_module, unknown
+from cpmine.languages.space import Space
+from cpmine.languages.subgraph.notation import parse_pattern
 from cpmine.patterns.batch import Batch
-from cpmine.patterns.ragged import strings
-from cpmine.planning.plan import Plan
 from cpmine.results import formats
-from cpmine.results.cells import column_values
+from cpmine.results.cells import column_list, column_values, pattern_texts
 from cpmine.results.files import OutputFile, format_of
+from cpmine.results.layout import Delivery, Layout
 from cpmine.results.summary import Summary
 
 _ROWS_AT_ONCE = 4096
@@ -24,8 +24,8 @@ _ROWS_AT_ONCE = 4096
 class Pattern:
     """One pattern. Its columns of `show` are `pattern["name"]` and `pattern.name`."""
 
-    def __init__(self, plan: Plan, code: np.ndarray, text: str, values: dict[str, Any]) -> None:
-        self._space, self._code = plan.space, code
+    def __init__(self, space: Space, code: np.ndarray, text: str, values: dict[str, Any]) -> None:
+        self._space, self._code = space, code
         self.text, self.values = text, values
 
     def __getitem__(self, column: str) -> Any:
@@ -62,17 +62,45 @@ class Pattern:
         """Each place where the pattern occurs, in the ids of the data, found as it is asked for."""
         return self._space.occurrences(self._code)
 
+    @property
+    def smarts(self) -> str:
+        """For a fragment, a SMARTS that RDKit matches to just the molecules of its cover."""
+        if "smarts" in self.values:
+            return str(self.values["smarts"])
+        if "labelling" not in self._space.learnt:
+            raise CpmineError("only subgraphs of molecules have SMARTS.")
+        from cpmine.languages.subgraph.fragments import smarts_of
+
+        return smarts_of(parse_pattern(self.text), self._space.learnt["labelling"])
+
     def to_networkx(self) -> Any:
-        """The pattern as a graph whose vertices and edges have a `label`."""
-        return self._space.to_networkx(self._code)
+        """The pattern as a graph."""
+        from cpmine.results.graphs import graph_of
+
+        return graph_of(self._space, self._code, self.text)
+
+    def _repr_svg_(self) -> str | None:
+        from cpmine.report.pictures import picture_of
+
+        return picture_of(self._space, self._code, self.text)
 
 
 class Result(Sequence[Pattern]):
     """The patterns of a query. They stay in columns until one is asked for."""
 
-    def __init__(self, plan: Plan, batch: Batch, summary: Summary) -> None:
-        self._plan, self._batch = plan, batch
+    def __init__(self, layout: Layout, batch: Batch, summary: Summary) -> None:
+        self._layout, self._batch = layout, batch
         self.summary = summary
+
+    @property
+    def query(self) -> str:
+        """As YAML, with the params that were set and the definitions that it used."""
+        return self._layout.origin().query
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of cpmine and the libraries that mined it."""
+        return dict(self._layout.origin().versions)
 
     @property
     def complete(self) -> bool:
@@ -81,7 +109,7 @@ class Result(Sequence[Pattern]):
 
     @property
     def columns(self) -> list[str]:
-        return ["pattern", *(column.text for column in self._plan.query.show)]
+        return ["pattern", *(column.name for column in self._layout.columns)]
 
     def __len__(self) -> int:
         return len(self._batch)
@@ -107,40 +135,46 @@ class Result(Sequence[Pattern]):
     def __repr__(self) -> str:
         return f"<Result: {self.summary}>"
 
+    def _repr_html_(self) -> str:
+        from cpmine.report.notebook import preview
+
+        return preview(self.delivery())
+
     def to_pandas(self) -> Any:
-        try:
-            import pandas
-        except ImportError:
-            raise CpmineError(
-                "to_pandas needs pandas. Install it with: pip install pandas"
-            ) from None
-        texts = [
-            text for batch in self._batch.in_slices(_ROWS_AT_ONCE) for text in self._texts(batch)
-        ]
-        shown = {c.text: column_values(self._plan, self._batch, c) for c in self._plan.query.show}
-        frame = pandas.DataFrame({"pattern": pandas.array(texts, dtype="str"), **shown})
+        pandas, layout = optional_module("pandas", "to_pandas"), self._layout
+        texts = pandas.array(pattern_texts(layout, self._batch), dtype="str")
+        shown = {each.name: column_values(layout, self._batch, each) for each in layout.columns}
+        frame = pandas.DataFrame({"pattern": texts, **shown})
         frame.attrs["complete"] = self.complete
         return frame
 
-    def write(self, path: str | os.PathLike[str]) -> None:
-        """Write a .csv, .jsonl or .gspan file."""
-        format_name = format_of(Path(path), self._plan.query.language.output_formats)
-        with OutputFile(Path(path), self._plan.query.files()) as output:
-            formats.write(output.stream, format_name, self._plan, [self._batch])
+    def to_polars(self) -> Any:
+        from cpmine.results.arrow import ArrowTables
 
-    def _texts(self, batch: Batch) -> list[str]:
-        return strings(self._plan.space.text(batch.codes))
+        polars = optional_module("polars", "to_polars")
+        return polars.from_arrow(ArrowTables(self._layout).table(self._batch))
+
+    def to_networkx(self) -> Any:
+        """All the patterns as one multigraph, whose vertices have their pattern's columns."""
+        from cpmine.results.graphs import result_graph
+
+        return result_graph(self._layout, self._batch, self.summary)
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """The extension gives the format. `cpmine.load` reads a .parquet file back."""
+        format_name = format_of(Path(path), self._layout.space.language.output_formats)
+        with OutputFile(Path(path), self._layout.inputs) as output:
+            formats.write(output.stream, format_name, self.delivery(Path(path).parent))
+
+    def delivery(self, folder: Path = Path()) -> Delivery:
+        return Delivery(self._layout, [self._batch], lambda: self.summary, folder)
 
     def _patterns(self, batch: Batch) -> Iterator[Pattern]:
-        names = self.columns[1:]
-        columns = (
-            _as_list(column_values(self._plan, batch, each)) for each in self._plan.query.show
-        )
-        for row, (text, *values) in enumerate(zip(self._texts(batch), *columns, strict=True)):
-            yield Pattern(self._plan, batch.codes[row], text, dict(zip(names, values, strict=True)))
-
-
-def _as_list(values: Any) -> list[Any]:
-    if isinstance(values, list):
-        return values
-    return [None if math.isnan(value) else value for value in values.tolist()]
+        layout, names = self._layout, self.columns[1:]
+        columns = (column_list(layout, batch, each) for each in layout.columns)
+        for row, (text, *values) in enumerate(
+            zip(pattern_texts(layout, batch), *columns, strict=True)
+        ):
+            yield Pattern(
+                layout.space, batch.codes[row], text, dict(zip(names, values, strict=True))
+            )

@@ -45,6 +45,8 @@ class Summary:
     conflict: tuple[str, ...] = ()
     """If the query has no solution, constraints that no pattern meets together."""
     remark: str = ""
+    is_match: bool = False
+    """Whether the patterns come from another result, which is then what `stopped_by` stopped."""
 
     def remarking(self, remark: str) -> "Summary":
         return replace(self, remark=f"{self.remark} {remark}".strip())
@@ -56,10 +58,17 @@ class Summary:
         took += f" on {self.backend}" * (self.backend != "native")
         took += f", after {kernels:.0f} s of compiling" if kernels > 2 else ""
         ending = f"The search finished in {took}."
-        if self.stopped_by == "undecided":
+        if self.is_match:
+            ending = f"They were matched in {took}."
+            ending += " PARTIAL result: the search for them did not finish." * bool(self.stopped_by)
+        elif self.stopped_by == "undecided":
             ending = f"PARTIAL result: the search took {took}, and left patterns undecided."
         elif self.stopped_by:
             cause = "an error" if self.stopped_by == "error" else f"the {self.stopped_by}"
             ending = f"PARTIAL result: {cause} stopped the search after {took}."
-        lines = f"{count} from {self.data}. {ending}", self.optimum, self.remark
+        lines = (
+            f"{count} {'in' if self.is_match else 'from'} {self.data}. {ending}",
+            self.optimum,
+            self.remark,
+        )
         return "\n".join(map(str, filter(None, lines)))

@@ -7,14 +7,11 @@ import time
 from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
-
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import strings
-from cpmine.planning.plan import Plan
-from cpmine.query.expressions import Listing
-from cpmine.query.model import Best
 from cpmine.results.cells import PLAIN, column_text
+from cpmine.results.layout import Layout
+from cpmine.results.leading import leading
 
 _ROWS = 30
 _MOST_RANKED_ROWS = 200
@@ -23,41 +20,27 @@ _NARROWEST_PATTERN = 40
 _QUIET_SECONDS = 0.25
 
 
-def table(plan: Plan, batches: Iterable[Batch]) -> str:
-    """The first rows of a ranked result, or else the patterns with the highest support."""
-    ranked = any(isinstance(step, Best) for step in plan.afterwards)
-    has_support = "cover" in plan.query.language.sets
-    shown, total = Batch.empty(len(plan.measures)), 0
-    for batch in batches:
-        total += len(batch)
-        shown = Batch.concatenate([shown, batch])
-        rows = np.arange(len(shown))[:_MOST_RANKED_ROWS] if ranked else _highest(shown, has_support)
-        shown = shown.take(rows)
+def table(layout: Layout, batches: Iterable[Batch]) -> str:
+    shown, total = leading(layout, batches, _MOST_RANKED_ROWS if layout.order == "first" else _ROWS)
     if not total:
         return ""
-    lines = _layout(plan, shown)
+    lines = _lines(layout, shown)
     if total > len(shown):
-        which = "first" if ranked else "most frequent" if has_support else "largest"
-        lines.append(f"These are the {len(shown)} {which} of {total:,}. Add -o FILE.csv for all.")
+        which = f"{len(shown)} {layout.order}"
+        lines.append(f"These are the {which} of {total:,}. Add -o FILE.csv for all.")
     return "\n".join(lines) + "\n"
 
 
-def _highest(batch: Batch, by_support: bool) -> np.ndarray:
-    scores = batch.supports if by_support else batch.codes.lengths
-    rows = np.flatnonzero(scores >= np.sort(scores)[-_ROWS:][:1]).tolist()
-    rows.sort(key=lambda row: (-scores[row], batch.order_key(row)))
-    return np.array(rows[:_ROWS], int)
-
-
-def _layout(plan: Plan, batch: Batch) -> list[str]:
+def _lines(layout: Layout, batch: Batch) -> list[str]:
     columns = []
-    for column in plan.query.show:
-        cells = strings(column_text(plan, batch, column, replace(PLAIN, undefined="-", digits=4)))
-        listed = isinstance(column.expression, Listing)
-        cells = [column.text, *(_shortened(cell) for cell in cells)]
+    for column in layout.columns:
+        cells = strings(column_text(layout, batch, column, replace(PLAIN, undefined="-", digits=4)))
+        cells = [column.name, *(_shortened(cell) for cell in cells)]
         width = max(map(len, cells))
-        columns.append([cell.ljust(width) if listed else cell.rjust(width) for cell in cells])
-    patterns = ["pattern", *strings(plan.space.text(batch.codes))]
+        columns.append(
+            [cell.ljust(width) if column.listing else cell.rjust(width) for cell in cells]
+        )
+    patterns = ["pattern", *strings(layout.space.text(batch.codes))]
     lines = []
     for *cells, pattern in zip(*columns, patterns, strict=True):
         lead = "".join(f"{cell}  " for cell in cells)

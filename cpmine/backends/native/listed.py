@@ -1,13 +1,11 @@
 """For a language whose patterns need no search, since its space lists them."""
 
 from collections.abc import Callable, Generator
-
-import numpy as np
+from dataclasses import replace
 
 from cpmine.backends import PlainSearch
 from cpmine.languages.snapshots.evolution import EvolutionSpace
-from cpmine.patterns.batch import MEASURE, Batch
-from cpmine.patterns.ragged import Ragged
+from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import Plan
 
 
@@ -24,8 +22,6 @@ class ListedSearch(PlainSearch):
             if should_stop():
                 return
             self.visited += len(codes)
-            zeros = np.zeros(len(codes), np.int64)
-            covers = Ragged.of_lengths(zeros, np.zeros(0, np.int32))
-            measures = np.zeros((len(codes), len(plan.measures)), MEASURE)
-            unsure = np.full(len(codes), bool(plan.checked or plan.measures))
-            yield Batch(codes, covers, zeros, zeros, measures, unsure, (self.visited,))
+            batch = Batch.of_codes(codes, len(plan.measures))
+            batch.unsure[:] = bool(plan.checked or plan.measures)
+            yield replace(batch, position=(self.visited,))

@@ -41,6 +41,7 @@ TREND_SUBGRAPH = Language(
     opener="cpmine.languages.blocks.opening:open_trends",
     member_set="elements",
     parts=("vertices", "times", "trends"),
+    is_graph=True,
 )
 
 COLUMN = SetInfo("The elements of one column, each with name and support.", Trend.RISES, "name")

@@ -36,6 +36,7 @@ class NsetSpace(BlockSpace):
                 (f"{counted(len(relation.tuples), 'tuple')} over {shape}", *relation.notes, *notes)
             ),
         )
+        self.learnt = {"parts": parts}
 
     def bind(self, primitive: Primitive) -> Expression:
         if primitive.name != "volume":

@@ -27,7 +27,7 @@ def open_trends(query: Query, data: Any) -> "Space":
     from cpmine.languages.blocks.trends import TrendSpace
     from cpmine.languages.space import tables_by_set
 
-    space = TrendSpace(query.language, timeline, changes, tables, attributes.notes)
+    space = TrendSpace(query.language, timeline, changes, tables, attributes)
     check_tables(query, tables_by_set(space), ("vertices",))
     return space
 

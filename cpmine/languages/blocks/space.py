@@ -9,9 +9,9 @@ import numpy as np
 
 from cpmine.data.table import Table
 from cpmine.jit import Array
-from cpmine.languages.names import write_name
+from cpmine.languages.names import read_groups, write_name
 from cpmine.languages.sets.space import Implication, SetSpace
-from cpmine.languages.space import Domain, picked
+from cpmine.languages.space import Domain, picked, rows_by_name, rows_named
 from cpmine.languages.vocabulary import COLUMN_MARK, Language
 from cpmine.patterns.ragged import Pieces, Ragged, Text
 
@@ -103,6 +103,14 @@ class BlockSpace(SetSpace):
         names = list(map(write_name, self.member_domain.table["name"].texts()))
         openings = ["{"] * self.starts[1] + ["} x {"] * (len(names) - self.starts[1])
         return Pieces([", " + name for name in names] + list(map(str.__add__, openings, names)))
+
+    @cached_property
+    def _rows_of_parts(self) -> list[dict[str, int]]:
+        firsts = zip(self.language.parts, self.starts.tolist(), strict=False)
+        return [rows_by_name(self.domains[name].table, first) for name, first in firsts]
+
+    def code_of(self, text: str) -> Array:
+        return np.concatenate(list(map(rows_named, read_groups(text), self._rows_of_parts)))
 
     def text(self, codes: Ragged) -> list[Text]:
         parts = np.searchsorted(self.starts, codes.items, side="right")

@@ -1,11 +1,11 @@
 """Trend subgraphs: blocks of the relation (vertex, time, trend), with distances."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from cpmine.data.attributes import Attributes
 from cpmine.data.changes import Changes
 from cpmine.data.table import Table
 from cpmine.data.timelines import Timeline
@@ -27,16 +27,16 @@ class TrendSpace(BlockSpace):
         timeline: Timeline,
         changes: Changes,
         tables: tuple[Table, Table, Table],
-        notes: Sequence[str],
+        attributes: Attributes,
     ) -> None:
-        self.timeline = timeline
+        self.timeline, self.attributes = timeline, attributes
         ids = timeline.ids, timeline.times[:-1], tables[2]["name"].texts()
         super().__init__(
             language,
             list(zip(tables, ids, strict=True)),
             np.c_[changes.vertices, changes.times, changes.kind_numbers],
             {"dataset": fixed_domain(tables[0])},
-            timeline.describe(*notes),
+            timeline.describe(*attributes.notes),
         )
 
     def primitive(self, code: Array, primitive: Primitive) -> Value:

@@ -53,4 +53,5 @@ COVARIATION = Language(
     opener="cpmine.languages.covariation.opening:open_covariations",
     member_set="variations",
     keys=("mirrors", "per"),
+    nulls=("rewire",),
 )

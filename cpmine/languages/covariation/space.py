@@ -31,7 +31,7 @@ class CovariationSpace(SetSpace):
         self, query: Query, network: Network, attributes: Attributes, others: Mapping[str, Numbers]
     ) -> None:
         """`others` are the attributes that only a measure reads."""
-        self.mirrors, self._ids = query.settings.mirrors, network.ids
+        self.data, self.mirrors, self._ids = network, query.settings.mirrors, network.ids
         ranked, mined, count = {**attributes.numbers, **others}, attributes.numbers, len(self._ids)
         self._attribute_numbers = {name: position for position, name in enumerate(ranked)}
         self.orders = pairs.order_vertices([each.ranks() for each in ranked.values()])

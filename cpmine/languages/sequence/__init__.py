@@ -27,6 +27,7 @@ SEQUENCE = Language(
     opener="cpmine.languages.sequence.opening:open_sequences",
     search="sequences",
     keys=("max_gap", "max_span"),
+    nulls=("shuffle",),
 )
 
 TRIGGER = Language(
@@ -57,5 +58,6 @@ TRIGGER = Language(
     tables=("vertices",),
     data_keys=("attributes", "topology", "changes", "window", "time_format"),
     opener="cpmine.languages.sequence.opening:open_triggers",
+    nulls=("shuffle",),
     search="sequences",
 )

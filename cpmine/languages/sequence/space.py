@@ -18,8 +18,15 @@ from cpmine.errors import counted
 from cpmine.jit import Array, implements
 from cpmine.languages import dominance
 from cpmine.languages.dominance import Containment
-from cpmine.languages.names import write_name
-from cpmine.languages.space import Domain, PlainSpace, fixed_domain, picked
+from cpmine.languages.names import read_groups, write_name
+from cpmine.languages.space import (
+    Domain,
+    PlainSpace,
+    fixed_domain,
+    picked,
+    rows_by_name,
+    rows_named,
+)
 from cpmine.languages.vocabulary import Language
 from cpmine.patterns.ragged import Pieces, Ragged, Text
 
@@ -159,6 +166,17 @@ class SequenceSpace(PlainSpace):
         numbers = (4 * (codes.items >> 1) + (codes.items & 1)).astype(np.int32)
         numbers[codes.starts[:-1]] += 2
         return [Text(Ragged(codes.starts, numbers), self._pieces), Text.repeated("}", len(codes))]
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return rows_by_name(self.domains[self.item_set].table)
+
+    def code_of(self, text: str) -> Array:
+        return self._code_of_steps(read_groups(text))
+
+    def _code_of_steps(self, steps: Sequence[Sequence[str]]) -> Array:
+        rows = (enumerate(rows_named(names, self._rows)) for names in steps)
+        return np.array([2 * row + (position == 0) for step in rows for position, row in step])
 
     def containment(self, codes: Ragged) -> Containment:
         signatures = dominance.signatures_of(codes.starts, codes.items >> 1)

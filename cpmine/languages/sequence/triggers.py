@@ -13,8 +13,9 @@ from cpmine.data.networks import adjacency
 from cpmine.data.sequences import Steps
 from cpmine.data.timelines import Timeline
 from cpmine.jit import Array
+from cpmine.languages.names import read_groups
 from cpmine.languages.sequence.space import SequenceSpace
-from cpmine.languages.space import Domain
+from cpmine.languages.space import Domain, rows_by_name
 from cpmine.languages.vocabulary import Language
 from cpmine.patterns.ragged import Pieces, Ragged, Text
 from cpmine.query.expressions import Primitive
@@ -93,3 +94,9 @@ class TriggerSpace(SequenceSpace):
         causes = Ragged.of_lengths(codes.lengths - 1, np.delete(codes.items, firsts))
         effects = Ragged(np.arange(len(codes) + 1), codes.items[firsts].astype(np.int32))
         return [*super().text(causes), Text(effects, self._effects)]
+
+    def code_of(self, text: str) -> Array:
+        *causes, (effect,) = read_groups(text)
+        return np.append(
+            rows_by_name(self.domains["effect"].table)[effect], self._code_of_steps(causes)
+        )

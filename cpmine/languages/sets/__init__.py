@@ -31,6 +31,8 @@ ITEMSET = Language(
     opener="cpmine.languages.sets.opening:open_transactions",
     member_set="items",
     takes_queries=True,
+    nulls=("swap", "shuffle"),
+    is_graph=True,
 )
 
 RULE = replace(
@@ -77,4 +79,6 @@ VERTEX_SET = Language(
     opener="cpmine.languages.sets.opening:open_network",
     member_set="vertices",
     keys=("per",),
+    nulls=("rewire",),
+    is_graph=True,
 )

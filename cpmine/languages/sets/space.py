@@ -14,8 +14,8 @@ from cpmine.data.names import lookalikes
 from cpmine.jit import Array, implements
 from cpmine.languages import dominance
 from cpmine.languages.dominance import Containment
-from cpmine.languages.names import write_name
-from cpmine.languages.space import MEMBER_BITS, Domain, PlainSpace
+from cpmine.languages.names import read_groups, write_name
+from cpmine.languages.space import MEMBER_BITS, Domain, PlainSpace, rows_by_name, rows_named
 from cpmine.languages.vocabulary import Language
 from cpmine.patterns.ragged import Pieces, Ragged, Text
 
@@ -59,6 +59,14 @@ class SetSpace(PlainSpace):
             numbers[1:][np.diff(codes.items >> 32) > 0] += 2 * count
         numbers[codes.starts[:-1]] += count
         return [Text(Ragged(codes.starts, numbers), self._pieces), Text.repeated("}", len(codes))]
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return rows_by_name(self.member_domain.table)
+
+    def code_of(self, text: str) -> Array:
+        sides = enumerate(rows_named(names, self._rows) for names in read_groups(text))
+        return np.array([side * HEAD + row for side, rows in sides for row in rows])
 
     def containment(self, codes: Ragged) -> Containment:
         return containment_of_sets(codes)

@@ -8,10 +8,11 @@ import numpy as np
 from cpmine.data.table import Table
 from cpmine.data.transactions import Transactions
 from cpmine.errors import counted
-from cpmine.jit import Array
+from cpmine.jit import Array, kernel
 from cpmine.languages.sets.space import HEAD, SetSpace
 from cpmine.languages.space import MEMBER_BITS, Domain, picked
 from cpmine.languages.vocabulary import Language
+from cpmine.patterns.ragged import Ragged
 
 
 class TransactionSpace(SetSpace):
@@ -37,6 +38,7 @@ class TransactionSpace(SetSpace):
 
         description = f"{counted(count, 'transaction')}, {counted(item_count, 'item')}"
         super().__init__(language, {name: domain(name) for name in language.sets}, description)
+        self.learnt = {"codings": data.codings} if data.codings else {}
 
     def consistent(self, sizes: dict[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
         narrowed, (least, most) = dict(sizes), sizes["cover"]
@@ -73,6 +75,18 @@ class TransactionSpace(SetSpace):
             chosen = chosen[entries.transactions] & np.isin(entries.items.codes, items)
         return list(np.flatnonzero(chosen).tolist())
 
+    def members_of_each(self, codes: Ragged, set_name: str) -> Ragged:
+        if not set_name.endswith("cover") or not len(codes):
+            return super().members_of_each(codes, set_name)
+        is_in = (codes.items >= HEAD) == (set_name == "head_cover")
+        is_in |= set_name == "cover"
+        starts = np.append(0, np.cumsum(is_in))[codes.starts]
+        items, holders = codes.items[is_in] & MEMBER_BITS, self.data.holders
+        room = np.minimum.reduceat(self.data.supports[items], starts[:-1]).sum()
+        ends, rows = np.zeros(len(starts), np.int64), np.empty(room, np.int64)
+        _intersect(starts, items, holders.starts, holders.items, ends, rows)
+        return Ragged(ends, rows[: ends[-1]])
+
     def listing(self, code: Array, name: str) -> list[Any]:
         data, rows = self.data, self.members(code, name)
         if name == "entries":
@@ -86,3 +100,37 @@ class TransactionSpace(SetSpace):
 
     def occurrences(self, code: Array) -> Iterator[Any]:
         return iter(self.listing(code, "cover"))
+
+
+@kernel
+def _intersect(
+    starts: Array, items: Array, firsts: Array, holders: Array, ends: Array, rows: Array
+) -> None:
+    """For each set of items, narrow the holders of its rarest to those that have them all."""
+    for pattern in range(len(starts) - 1):
+        rarest = items[starts[pattern]]
+        for position in range(starts[pattern], starts[pattern + 1]):
+            item = items[position]
+            if firsts[item + 1] - firsts[item] < firsts[rarest + 1] - firsts[rarest]:
+                rarest = item
+        end = ends[pattern]
+        for holder in range(firsts[rarest], firsts[rarest + 1]):
+            rows[end] = holders[holder]
+            end += 1
+        for position in range(starts[pattern], starts[pattern + 1]):
+            if items[position] == rarest:
+                continue
+            holder, last, kept = (
+                firsts[items[position]],
+                firsts[items[position] + 1] - 1,
+                ends[pattern],
+            )
+            for entry in range(ends[pattern], end):
+                while holder + 16 < last and holders[holder + 16] < rows[entry]:
+                    holder += 16
+                while holder < last and holders[holder] < rows[entry]:
+                    holder += 1
+                rows[kept] = rows[entry]
+                kept += holders[holder] == rows[entry]
+            end = kept
+        ends[pattern + 1] = end

@@ -34,7 +34,10 @@ SUBGRAPH = Language(
         },
     },
     literals={"smiles": read_smiles},
-    listings={"occurrences": "Each place where it occurs, in the ids of the data."},
+    listings={
+        "occurrences": "Each place where it occurs, in the ids of the data.",
+        "smarts": "For molecules, a SMARTS that matches just its cover.",
+    },
     models=("support.yaml", "contrast.yaml", "subgraph.yaml"),
     default_columns=("size", "support"),
     formats=("gspan", "tu", "smiles", "sdf", "edges", "graphml"),
@@ -43,5 +46,8 @@ SUBGRAPH = Language(
     opener="cpmine.languages.subgraph.opening:open_space",
     search="subgraphs",
     other_supports=tuple(_SUPPORTS),
-    output_formats=("csv", "jsonl", "gspan"),
+    own_formats=("gspan",),
+    text_listings=("smarts",),
+    nulls=("shuffle", "rewire"),
+    is_graph=True,
 )

@@ -18,8 +18,10 @@ from cpmine.data.names import lookalikes
 from cpmine.data.table import Table
 from cpmine.errors import CpmineError
 from cpmine.jit import Array
-from cpmine.languages.space import Domain, short_text
+from cpmine.languages.space import Domain, short_text, tables_by_set
 from cpmine.languages.subgraph import SUBGRAPH
+from cpmine.languages.subgraph.least_code import least_code
+from cpmine.languages.subgraph.notation import parse_pattern
 from cpmine.languages.subgraph.space import SubgraphSpace
 from cpmine.languages.subgraph.steps import VERTEX_BITS
 from cpmine.query.expressions import TRUE, Aggregate, Element, Expression, Primitive, apply
@@ -66,6 +68,11 @@ class MotifSpace(SubgraphSpace):
         for names in (database.vertex_names, database.edge_names):
             self.description += "".join(f"; {note}" for note in lookalikes(names))
 
+    def with_database(self, database: GraphDatabase) -> "MotifSpace":
+        """The same labels on other edges."""
+        tables = {**tables_by_set(self), "cover": database.graphs}
+        return MotifSpace(database, tables, self._spec, self.measures["cover"])
+
     def _most(self, measure: str, support: int) -> int:
         return len(self.database.sources if measure == "mis_edge" else self.database.vertex_labels)
 
@@ -78,6 +85,9 @@ class MotifSpace(SubgraphSpace):
                 "`show`. In Python, `pattern.occurrences()` gives them one at a time."
             )
         return found
+
+    def code_of(self, text: str) -> Array:
+        return np.array(least_code(parse_pattern(text), self.kind_of))
 
     def bind(self, primitive: Primitive) -> Expression:
         for name, measure in self.measures.items():

@@ -12,22 +12,24 @@ _VERTEX = rf"\(\s*(\d{{1,9}})(?:\s+({NAME}))?\s*\)"
 _EDGE = re.compile(rf"\s*{_VERTEX}(?:\s*-\[\s*({NAME})?\s*\]-(>?)\s*{_VERTEX})?\s*(?:,|$)")
 _EXAMPLE = "(0 C)-[single]-(1 N), (1)-[double]-(2 O)"
 
+Edge = tuple[int, int, str]
+
 
 @dataclass(frozen=True)
 class Sketch:
     """A labelled graph by itself: the label of each vertex, and (source, target, label) edges."""
 
     labels: tuple[str, ...]
-    edges: tuple[tuple[int, int, str], ...]
+    edges: tuple[Edge, ...]
     directed: bool = False
 
-    def edges_in_connected_order(self) -> list[tuple[int, int, str]]:
+    def edges_in_connected_order(self) -> list[Edge]:
         """The edges that vertex 0 reaches, each after one that touches it."""
-        touching: dict[int, list[tuple[int, int, str]]] = {}
+        touching: dict[int, list[Edge]] = {}
         for edge in self.edges:
             for end in edge[:2]:
                 touching.setdefault(end, []).append(edge)
-        ordered: dict[tuple[int, int, str], None] = {}
+        ordered: dict[Edge, None] = {}
         waiting = [0]
         while waiting:
             for edge in sorted(touching.pop(waiting.pop(), []), key=self._description):
@@ -35,7 +37,16 @@ class Sketch:
                 waiting += edge[:2]
         return list(ordered)
 
-    def _description(self, edge: tuple[int, int, str]) -> tuple[str, str, str]:
+    def to_networkx(self) -> Any:
+        import networkx as nx
+
+        graph = nx.MultiDiGraph() if self.directed else nx.MultiGraph()
+        graph.add_nodes_from((vertex, {"label": name}) for vertex, name in enumerate(self.labels))
+        graph.add_edges_from((tail, head, {"label": name}) for tail, head, name in self.edges)
+        simple = nx.DiGraph(graph) if self.directed else nx.Graph(graph)
+        return simple if simple.size() == graph.size() else graph
+
+    def _description(self, edge: Edge) -> tuple[str, str, str]:
         return edge[2], self.labels[edge[0]], self.labels[edge[1]]
 
 
@@ -57,7 +68,7 @@ def write_edge(tail: str, label: str, head: str, directed: bool) -> str:
 
 def parse_pattern(text: str, place: Place | None = None) -> Sketch:
     labels: dict[int, str | None] = {}
-    edges: list[tuple[int, int, str]] = []
+    edges: list[Edge] = []
     arrows: set[str] = set()
 
     def fail(cause: str) -> CpmineError:
@@ -99,11 +110,11 @@ def parse_pattern(text: str, place: Place | None = None) -> Sketch:
 
 def make_sketch(
     labels: Sequence[str],
-    edges: Sequence[tuple[int, int, str]],
+    edges: Sequence[Edge],
     directed: bool,
     place: Place | None,
 ) -> Sketch:
-    unique: dict[tuple[int, int, str], tuple[int, int, str]] = {}
+    unique: dict[Edge, Edge] = {}
     for tail, head, label in edges:
         key = (tail, head, label) if directed or tail <= head else (head, tail, label)
         unique.setdefault(key, (tail, head, label))

@@ -34,6 +34,9 @@ def open_space(query: Query, data: Any) -> "SubgraphSpace":
 
     driver = _driving_measure(query)
     database = load_graphs(query.data, data, check, is_one_graph=driver is not None)
+    for column in query.show:
+        if column.expression == Listing("smarts") and not database.labelling:
+            raise QueryError("only molecules have SMARTS, and this data is graphs.", column.place)
     from cpmine.languages.subgraph.motif_space import MotifSpace
     from cpmine.languages.subgraph.space import SubgraphSpace
 

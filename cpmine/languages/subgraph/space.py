@@ -1,7 +1,7 @@
 """The subgraphs of one database."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -15,12 +15,19 @@ from cpmine.data.table import Table
 from cpmine.errors import Place, QueryError
 from cpmine.jit import Array
 from cpmine.languages.dominance import Containment
-from cpmine.languages.space import Domain
+from cpmine.languages.space import Domain, PlainSpace
 from cpmine.languages.subgraph import SUBGRAPH, lookup
 from cpmine.languages.subgraph.dominance import containment_of
 from cpmine.languages.subgraph.gspan_text import gspan_parts
 from cpmine.languages.subgraph.kinds import classify_edges
-from cpmine.languages.subgraph.notation import Sketch, Smiles, write_edge, write_vertex
+from cpmine.languages.subgraph.notation import (
+    Edge,
+    Sketch,
+    Smiles,
+    parse_pattern,
+    write_edge,
+    write_vertex,
+)
 from cpmine.languages.subgraph.steps import (
     FIRST_STEP,
     backward_step,
@@ -53,13 +60,14 @@ class Occurrence:
     edges: tuple[tuple[Any, Any], ...]
 
 
-class SubgraphSpace:
+class SubgraphSpace(PlainSpace):
     language = SUBGRAPH
 
     def __init__(
         self, database: GraphDatabase, tables: Mapping[str, Table], spec: DataSpec
     ) -> None:
         self.database, self._spec = database, spec
+        self.learnt = {"labelling": database.labelling} if database.labelling else {}
         self.kinds = classify_edges(database)
         count = len(database.graph_ids)
         vertex_counts = np.sort(np.diff(database.vertex_starts))[::-1]
@@ -111,25 +119,38 @@ class SubgraphSpace:
         if core.directed != self.database.directed:
             form = "directed, so write -[label]->" if self.database.directed else "undirected"
             raise QueryError(f"the data is {form}.", primitive.place)
-        code = self._encode(core)
-        return Constant(False) if code is None else replace(primitive, argument=code)
+        try:
+            return replace(primitive, argument=self.encode(core, core.edges_in_connected_order()))
+        except KeyError:
+            return Constant(False)
 
-    def _encode(self, sketch: Sketch) -> tuple[int, ...] | None:
-        """Steps in some connected order, or None if the data lacks one of the edges."""
-        database, kind_of = self.database, self.kinds.by_description()
-        vertex_codes = {name: code for code, name in enumerate(database.vertex_names)}
-        edge_codes = {name: code for code, name in enumerate(database.edge_names)}
+    @cached_property
+    def _kinds_by_name(self) -> dict[tuple[Any, ...], int]:
+        vertices, edges = self.database.vertex_names, self.database.edge_names
+        return {
+            (vertices[source], vertices[target], edges[label], *flags): kind
+            for (source, target, label, *flags), kind in self.kinds.by_description().items()
+        }
+
+    def kind_of(self, sketch: Sketch, edge: Edge, source: int) -> int:
+        """Seen from one of its ends. Raises KeyError if the data has no such edge."""
+        tail, head, label = edge
+        ends = sketch.labels[source], sketch.labels[tail + head - source]
+        return self._kinds_by_name[*ends, label, sketch.directed and source != tail, tail == head]
+
+    def encode(self, sketch: Sketch, edges: Iterable[Edge]) -> tuple[int, ...]:
+        """Each edge must touch vertex 0 or an earlier edge."""
         numbers, steps = {0: 0}, []
-        for tail, head, label in sketch.edges_in_connected_order():
-            source, target = (tail, head) if tail in numbers else (head, tail)
-            ends = (vertex_codes.get(sketch.labels[end], -1) for end in (source, target))
-            against = database.directed and source != tail
-            kind = kind_of.get((*ends, edge_codes.get(label, -1), against, tail == head))
-            if kind is None:
-                return None
+        for edge in edges:
+            source, target = sorted(edge[:2], key=lambda end: -numbers.get(end, -1))
             step = backward_step if target in numbers else forward_step
-            steps.append(step(numbers[source], numbers.setdefault(target, len(numbers)), kind))
+            number = numbers.setdefault(target, len(numbers))
+            steps.append(step(numbers[source], number, self.kind_of(sketch, edge, source)))
         return tuple(steps)
+
+    def code_of(self, text: str) -> Array:
+        sketch = parse_pattern(text)
+        return np.array(self.encode(sketch, sketch.edges))
 
     def sketch(self, code: Array) -> Sketch:
         labels, edges = [self._end_labels(code[0])[0]], []
@@ -170,21 +191,11 @@ class SubgraphSpace:
 
         return [Text.spell(codes.with_first_marked(FIRST_STEP), piece)]
 
-    def consistent(self, sizes: dict[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
-        return sizes
-
     def export(self, codes: Ragged, supports: Array, first: int) -> Iterator[Text]:
         return gspan_parts(self, codes, supports, first)
 
     def to_networkx(self, code: Array) -> Any:
-        import networkx as nx
-
-        sketch = self.sketch(code)
-        graph = nx.MultiDiGraph() if sketch.directed else nx.MultiGraph()
-        graph.add_nodes_from((vertex, {"label": name}) for vertex, name in enumerate(sketch.labels))
-        graph.add_edges_from((tail, head, {"label": name}) for tail, head, name in sketch.edges)
-        simple = nx.DiGraph(graph) if sketch.directed else nx.Graph(graph)
-        return simple if simple.size() == graph.size() else graph
+        return self.sketch(code).to_networkx()
 
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         if set_name == "dataset":
@@ -217,6 +228,10 @@ class SubgraphSpace:
             return list(self.sketch(code).labels)
         if name == "edges":
             return [label for _, _, label in self.sketch(code).edges]
+        if name == "smarts":
+            from cpmine.languages.subgraph.fragments import smarts_of
+
+            return [smarts_of(self.sketch(code), self.learnt["labelling"])]
         if name == "occurrences":
             return list(self.occurrences(code))
         return [self.database.graph_ids[graph] for graph in self.members(code, name)]

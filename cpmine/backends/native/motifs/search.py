@@ -14,6 +14,7 @@ from cpmine.errors import UndecidedError
 from cpmine.jit import Array
 from cpmine.languages.subgraph.motif_space import MotifSpace
 from cpmine.patterns.batch import Batch
+from cpmine.patterns.ragged import Ragged
 from cpmine.planning.plan import Plan
 
 _SECONDS_BEFORE_RETRYING = 5
@@ -72,3 +73,14 @@ class MotifSearch(SubgraphSearch):
                 f"{undecided[0]}, so it is left out.{others} Patterns that contain one may be "
                 "missing too. A measure that is not in `show` seldom needs the solver."
             )
+
+
+class ChosenMotifSearch(MotifSearch):
+    """Visits only some patterns, which all have the most edges that the plan allows."""
+
+    def __init__(self, plan: Plan, codes: Ragged) -> None:
+        super().__init__(plan, 1)
+        self._codes = [codes[row].tolist() for row in range(len(codes))]
+
+    def first_tasks(self, floor: int) -> list[Subtrees]:
+        return [Subtrees(tuple(path), step, step) for *path, step in self._codes]

@@ -1,0 +1,1 @@
+"""Finding the patterns of a result in other data."""

@@ -1,0 +1,1 @@
+"""Results to look at: the HTML report, its pictures, and what a notebook shows."""

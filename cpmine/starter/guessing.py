@@ -1,0 +1,208 @@
+"""What a file probably holds, going by its extension and the names of its columns."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+from cpmine.data.formats import table_in
+from cpmine.data.table import Table
+from cpmine.data.table_files import TABLE_SUFFIXES, RegionError, read_grid, read_table
+from cpmine.data.times import Times, read_times
+from cpmine.errors import DataError, Place
+from cpmine.query.model import FileSpec, TimeSpec
+from cpmine.query.network_keys import SECONDS
+from cpmine.text_files import suffix_of
+
+# Earlier names win.
+_NAMES = {
+    "smiles": (".*smiles.*", "structure"),
+    "source": ("source.*", "from", "src", "(node|vertex|id)[1a]", "sender", "u", "i"),
+    "target": ("target.*", "to", "dst", "(node|vertex|id)[2b]", "re(ceiver|cipient)", "v", "j"),
+    "time": ("time", "timestamp", "t", ".*(date|time).*", "day|week|month|year"),
+    "id": (
+        "id",
+        "(invoice|order|receipt|basket|transaction|ticket|bill|session|visit|case|sequence)(id|no|nr|num|number)?",
+        "(customer|user|patient|member)(id|no|number)?",
+    ),
+    "item": (
+        "item",
+        "(item|product|article)(name|description)",
+        "description",
+        "(item|product|article|sku|stock)(id|code|no|number)?",
+        "event|activity|page",
+    ),
+}
+_OF_SUFFIX = {
+    **dict.fromkeys(
+        (".gspan", ".lg", ".graphml", ".smi", ".smiles", ".sdf", ".sd", ".mol"), "subgraph"
+    ),
+    **dict.fromkeys((".edges", ".edgelist"), "vertex_set"),
+    ".dat": "itemset",
+    ".spmf": "sequence",
+}
+_OVER_TIME = ("trigger", "trend_subgraph")
+_ROUND_SECONDS = (1, 10, 60, 600, 3600, 4 * 3600, 86_400, *(604_800 << n for n in range(30)))
+_ROUND_NUMBERS = tuple(
+    float(f"{digit}e{power}") for power in range(-20, 300) for digit in (1, 2, 5)
+)
+_MOST_SNAPSHOTS, _BINS = 60, 3
+
+
+@dataclass
+class Guess:
+    find: str
+    keys: dict[str, Any] = field(default_factory=dict)
+    """Of `data`."""
+    tables: list[Table] = field(default_factory=list)
+    per_time: bool = False
+    unused: list[str] = field(default_factory=list)
+    """The columns of the first table that may be attributes of its records."""
+
+
+def guess(file: FileSpec, times: TimeSpec, find: str | None, form: str | None) -> Guess:
+    """`find` and `form` are the language and the format, if the user gave them."""
+    path = file.path
+    assert path is not None
+    if path.is_dir():
+        edges, nodes = (table_in(path, name) for name in ("edges", "nodes"))
+        if not edges.exists():
+            return Guess(find or "subgraph")
+        tables = [
+            read_table(replace(file, path=each, columns={}))
+            for each in (edges, nodes)
+            if each.exists()
+        ]
+        return _network(Guess(find or "vertex_set", {}, tables), file, times)
+    if not path.exists():
+        raise DataError("there is no such file or folder.", Place(str(path)))
+    if suffix_of(path) not in TABLE_SUFFIXES and form not in ("long", "wide", "relation"):
+        of_format = {"baskets": "itemset", "spmf": "sequence", "edges": "vertex_set"}
+        if not (
+            find := find
+            or _OF_SUFFIX.get(suffix_of(path))
+            or (form and of_format.get(form, "subgraph"))
+        ):
+            cause = "its extension does not say what it holds. Add, say, `--with format=baskets`."
+            raise DataError(cause, Place(str(path)))
+        return Guess(find)
+    if form == "baskets" or (
+        find in (None, "itemset", "rule") and not form and _has_no_header(file)
+    ):
+        return Guess(find or "itemset", {"format": "baskets"})
+    return _from_table(file, times, find, form)
+
+
+def _has_no_header(file: FileSpec) -> bool:
+    """The names of a header seldom come again, but the items of a first basket do."""
+    if (
+        file.columns
+        or file.region.header_row
+        or not file.path
+        or suffix_of(file.path) == ".parquet"
+    ):
+        return False
+    grid = read_grid(file)
+    first = list(filter(None, grid.cells[: grid.lengths[0]])) if grid.lines else []
+    below = set(grid.cells[grid.lengths[0] :]) if first else set()
+    return 2 * sum(cell in below for cell in first) >= len(first) > 0
+
+
+def _from_table(file: FileSpec, times: TimeSpec, find: str | None, form: str | None) -> Guess:
+    region: dict[str, Any] = {}
+    while True:
+        try:
+            table = read_table(replace(file, columns={}, region=replace(file.region, **region)))
+            break
+        except RegionError as failure:
+            if failure.key in region or getattr(file.region, failure.key):
+                raise
+            region[failure.key] = failure.row
+    roles = _roles(table, file)
+
+    def has(*names: str) -> bool:
+        return form != "wide" and all(name in roles for name in names)
+
+    if find == "nset":
+        return Guess(find, region, [table])
+    if has("smiles") and find in (None, "subgraph"):
+        found = Guess("subgraph", region | {"bonds": ["order", "ring"]}, [table])
+        return _with_roles(found, roles, ["smiles"])
+    if has("source", "target") and find not in ("itemset", "rule", "sequence", "episode"):
+        return _network(Guess(find or "vertex_set", region, [table]), file, times)
+    if find in ("sequence", "episode"):
+        return _with_roles(Guess(find, region, [table]), roles, ["id", "time", "item"])
+    if find == "covariation":
+        return Guess(find, region | {"format": "wide"}, [table])
+    if form == "long" or (
+        has("id", "item") and len(set(table[roles["id"]].texts())) < table.length
+    ):
+        return _with_roles(
+            Guess(find or "itemset", region | {"format": "long"}, [table]), roles, ["id", "item"]
+        )
+    # A column with another text in each row names the rows, and would give only useless items.
+    names = [name for name in table.columns if name.casefold() != "id" and _is_key(table, name)]
+    keys = {"format": "wide", "bins": _BINS} | ({"metadata": names} if names else {})
+    return Guess(find or "itemset", region | keys, [table])
+
+
+def _is_key(table: Table, name: str) -> bool:
+    texts = table[name].texts()
+    return len(set(texts)) == table.length > 2 and not any(
+        re.fullmatch(r"[-+.,\deE]+", t) for t in texts
+    )
+
+
+def _roles(table: Table, file: FileSpec) -> dict[str, str]:
+    plain = {name: re.sub(r"[^a-z0-9]", "", name.casefold()) for name in table.columns}
+    roles = {role: names[0] for role, names in file.columns.items() if len(names) == 1}
+    for role, forms in _NAMES.items():
+        fitting = (name for form in forms for name in plain if re.fullmatch(form, plain[name]))
+        if name := next((each for each in fitting if each not in roles.values()), None):
+            roles.setdefault(role, name)
+    return roles
+
+
+def _with_roles(found: Guess, roles: dict[str, str], wanted: Iterable[str]) -> Guess:
+    used = {role: roles[role] for role in wanted if role in roles}
+    if renamed := {role: name for role, name in used.items() if name.casefold() != role}:
+        found.keys["columns"] = renamed
+    found.unused = [name for name in found.tables[0].columns if name not in used.values()]
+    return found
+
+
+def _network(found: Guess, file: FileSpec, times: TimeSpec) -> Guess:
+    roles = _roles(found.tables[0], file)
+    is_timed = "time" in roles and found.find in ("vertex_set", *_OVER_TIME)
+    _with_roles(found, roles, ["source", "target", *["time"] * is_timed]).unused.clear()
+    if found.find in ("trigger", "covariation") or (
+        found.find in _OVER_TIME and not found.tables[1:]
+    ):
+        found.keys["topology"] = ["degree", *["clustering"] * (not found.tables[1:])]
+    found.per_time = is_timed and found.find == "vertex_set"
+    if is_timed and not times.window:
+        columns = (
+            table[name] for table in found.tables for name in [roles["time"]] if table.find(name)
+        )
+        found.keys |= _window(*(read_times([column], times) for column in columns))
+    return found
+
+
+def _window(edges: Times, nodes: Times | None = None) -> dict[str, Any]:
+    """That of the attributes if they have times, and else one that makes few snapshots."""
+    in_seconds = not edges.are_numbers or 10**9 <= edges.moments[0] < 10**10
+    if nodes and nodes.moments[1:]:
+        if set(edges.moments) <= set(nodes.moments):
+            return {}
+        size: Any = min(later - earlier for earlier, later in pairwise(nodes.moments))
+    elif len(edges.moments) <= _MOST_SNAPSHOTS:
+        return {}
+    else:
+        least = (edges.moments[-1] - edges.moments[0]) / _MOST_SNAPSHOTS
+        sizes = _ROUND_SECONDS if in_seconds else _ROUND_NUMBERS
+        size = next(each for each in sizes if each >= least)
+    if not in_seconds:
+        return {"window": float(size)}
+    unit = next((name for name, seconds in reversed(SECONDS.items()) if size % seconds == 0), "s")
+    return {"window": f"{float(size / SECONDS[unit]):g}{unit}"}
