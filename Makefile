@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo test long-test solver-test benchmark
+.PHONY: setup demo test wheel-test long-test solver-test benchmark
 
 setup: $(READY)
 
@@ -20,6 +20,13 @@ test: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
+
+# The last commit, installed as a user would, away from the checkout.
+wheel-test: $(READY)
+	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	$(PYTHON) -m venv "$$away"; \
+	"$$away/bin/pip" install --quiet "cpmine[molecules,sklearn] @ git+file://$(CURDIR)"; \
+	CPMINE_TEST_BIN="$$away/bin" CPMINE_CACHE="$$away/cache" $(BIN)/pytest -q tests/test_tutorials.py
 
 long-test: $(READY)
 	CPMINE_TEST_SCALE=40 $(BIN)/pytest -q tests/test_random_queries.py -k "not every_back_end"

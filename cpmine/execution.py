@@ -25,6 +25,8 @@ from cpmine.results.summary import Optimum, Summary
 from cpmine.stopwatch import Stopwatch
 
 _GRACE_SECONDS = 1.0
+# Starting threads costs more than they save on a search that visits fewer patterns.
+_WORTH_THREADS = 5000
 
 
 def _now() -> float:
@@ -182,6 +184,7 @@ class Execution:
     def _mine_again(self, plan: Plan) -> Batch:
         """On the same back end, and only for as long as this run may last."""
         options = replace(self.prepared.options, limit=None, timeout=math.inf)
+        options = replace(options, jobs=1) if self._search.visited < _WORTH_THREADS else options
         back_end = choose_back_end(plan, self.prepared.back_end.name)
         inner = Execution(Prepared(plan, options, back_end, {}))
         inner._on_progress = lambda *_: inner.interrupt() if self._should_stop() else None

@@ -54,6 +54,8 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             result = mine_query(
                 lenient(query, targets=targets), _as_records(X), Options(jobs=self.jobs)
             )
+        if not result:
+            raise CpmineError(f"there is no pattern to make a feature of. {result.summary}")
         self.patterns_ = [pattern.text for pattern in result]
         self.origin_ = result.delivery().layout.origin()
         return self

@@ -28,9 +28,15 @@ _ATOM_GETTERS = {
 }
 _BOND_GETTERS = {"order": Chem.Bond.GetBondType, "ring": Chem.Bond.IsInRing}
 _STEPS = Chem.SanitizeFlags
-# No valence check: a record with an odd valence is kept as written.
+# A record with an odd valence fails the usual steps, and is kept as written.
 _RINGS_ONLY = _STEPS.SANITIZE_CLEANUP | _STEPS.SANITIZE_SYMMRINGS
 _AROMATICITY = _RINGS_ONLY | _STEPS.SANITIZE_KEKULIZE | _STEPS.SANITIZE_SETAROMATICITY
+_USUAL = (
+    _AROMATICITY
+    | _STEPS.SANITIZE_CLEANUP_ORGANOMETALLICS
+    | _STEPS.SANITIZE_PROPERTIES
+    | _STEPS.SANITIZE_FINDRADICALS
+)
 _HYDROGEN = Chem.MolFromSmarts("[#1]")
 
 
@@ -47,7 +53,7 @@ def parse_smiles(text: str, place: Place, error: type[CpmineError] = DataError) 
 
 def _perceive(molecule: Any) -> Any:
     """A copy with rings and aromaticity found. If it cannot be kekulised, bonds stay as written."""
-    for steps in (_AROMATICITY, _RINGS_ONLY):
+    for steps in (_USUAL, _AROMATICITY, _RINGS_ONLY):
         copy = Chem.Mol(molecule, quickCopy=True)
         if not Chem.SanitizeMol(copy, steps, catchErrors=True):
             break

@@ -62,23 +62,13 @@ def _molecule(text: str) -> str:
 
 
 def _graph(graph: Any) -> str | None:
-    import igraph
-
     if not 0 < len(graph) <= _MOST_VERTICES:
         return None
     numbers, canvas = {vertex: n for n, vertex in enumerate(graph)}, Canvas(_WIDTH, _HEIGHT)
     labels: dict[tuple[int, int], list[str]] = {}
     for tail, head, label in graph.edges(data="label"):
         labels.setdefault((numbers[tail], numbers[head]), []).append(label or "")
-    points = np.array(igraph.Graph(len(graph), list(labels)).layout_kamada_kawai().coords)
-    points -= points.mean(axis=0)
-    # The longest extent goes across, where there is more room.
-    points = points @ np.linalg.svd(points)[2].T
-    points -= (points.min(axis=0) + points.max(axis=0)) / 2
-    points = points * min(
-        70, *((np.array([_WIDTH, _HEIGHT]) / 2 - 26) / (np.abs(points).max(axis=0) + 1e-9))
-    )
-    points += [_WIDTH / 2, _HEIGHT / 2]
+    points = _places(len(graph), list(labels)) + np.array([_WIDTH, _HEIGHT]) / 2
     for (tail, head), names in labels.items():
         is_mutual = graph.is_directed() and (head, tail) in labels
         _edge(
@@ -93,6 +83,22 @@ def _graph(graph: Any) -> str | None:
         name = shortened(str(vertex if label is None else label), 10)
         _box(canvas, x, y, [name], COLOURS[0], roundness=9)
     return str(canvas)
+
+
+def _places(count: int, pairs: list[tuple[int, int]]) -> Array:
+    """Around the middle of the picture. Springs would pile up a dense graph, so it gets a ring."""
+    import igraph
+
+    room = np.array([_WIDTH, _HEIGHT]) / 2 - (32, 22)
+    if count > 4 and 3 * len(pairs) > count * (count - 1):
+        angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
+        return np.c_[np.cos(angles), np.sin(angles)] * room
+    points = np.array(igraph.Graph(count, pairs).layout_kamada_kawai().coords)
+    points -= points.mean(axis=0)
+    # The longest extent goes across, where there is more room.
+    points = points @ np.linalg.svd(points)[2].T
+    points -= (points.min(axis=0) + points.max(axis=0)) / 2
+    return points * min(70, *(room / (np.abs(points).max(axis=0) + 1e-9)))
 
 
 def _edge(

@@ -26,15 +26,19 @@ def check_null(query: Query, space: Space, step: Significance) -> None:
         cause = "randomised data has no `entries`, so this query cannot be tested."
     elif query.language.other_supports and (step.against == "rewire") != bool(counted_sets(space)):
         cause = "one graph is tested `against: rewire`, and a database `against: shuffle`."
-    elif step.against == "shuffle" and not any(
-        isinstance(part, Attribute) and part.element.set_name in _record_sets(space)
-        for part in parts
-    ):
+    elif step.against == "shuffle" and not reads_records(query, space):
         cause = "a shuffle moves the attributes of records, and this query reads none."
     elif step.against == "rewire" and not len(_ends_of(space)[0]):
         cause = "the data has no edges to rewire."
     if cause:
         raise QueryError(cause, step.place)
+
+
+def reads_records(query: Query, space: Space) -> bool:
+    sets = _record_sets(space)
+    return any(
+        isinstance(part, Attribute) and part.element.set_name in sets for part in query.parts()
+    )
 
 
 def null_model(query: Query, space: Any, against: str, generator: np.random.Generator) -> Draw:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpmine.jit import Array, inlined, kernel
+from cpmine.jit import Array, inlined, int64, kernel
 from cpmine.jit.intrinsics import HASH_FACTOR
 
 _SWAPS_PER_EDGE = 5
@@ -70,20 +70,21 @@ def _link(chains: _Chains, edge: int, key: int) -> None:
 @inlined
 def _unlink(chains: _Chains, edge: int, key: int) -> None:
     slot = _slot(chains, key)
-    if (before := chains.first[slot]) == edge:
+    before = int64(chains.first[slot])
+    if before == edge:
         chains.first[slot] = chains.following[edge]
         return
     while chains.following[before] != edge:
-        before = chains.following[before]
+        before = int64(chains.following[before])
     chains.following[before] = chains.following[edge]
 
 
 @inlined
 def _is_taken(chains: _Chains, tails: Array, heads: Array, tail: int, head: int) -> bool:
     key = _key(chains, tail, head)
-    edge = chains.first[_slot(chains, key)]
+    edge = int64(chains.first[_slot(chains, key)])
     while edge != _NONE and _key(chains, tails[edge], heads[edge]) != key:
-        edge = chains.following[edge]
+        edge = int64(chains.following[edge])
     return bool(edge != _NONE or tail == head)
 
 

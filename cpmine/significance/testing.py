@@ -13,16 +13,17 @@ import numpy as np
 
 from cpmine.jit import Array
 from cpmine.languages.space import Space
-from cpmine.measuring import in_parts, measure, measuring_plan, members_in
+from cpmine.measuring import Members, in_parts, measure, measuring_plan, members_in
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Ragged
 from cpmine.planning.plan import Plan
 from cpmine.planning.planner import make_plan
 from cpmine.query.model import P_VALUE, Significance
-from cpmine.significance.nulls import null_model
+from cpmine.significance.nulls import null_model, reads_records
 
 _REFERENCES, _MINED_REFERENCES = 30, 5
 _RUNS_AT_ONCE = 25
+_MOST_KEPT_MEMBERS = 20_000_000
 # Scores that differ by rounding alone are a tie, which counts against a pattern.
 _TIE = 1e-7
 
@@ -40,11 +41,19 @@ class SignificanceTest:
         self._query = replace(plan.query, keep=earlier, show=(step.by,))
         self._seeds = np.random.default_rng(step.seed)
         self._moments: dict[bytes, tuple[float, float]] = {}
+        self._same_everywhere: tuple[Ragged, Members] | None = None
+        """The patterns, if a shuffle cannot change which the query finds."""
         self.remark = ""
 
     def keep(self, batch: Batch) -> Batch:
         if not len(batch):
             return batch
+        selecting = replace(self._query, show=())
+        is_blind = self._step.against == "shuffle" and not reads_records(
+            selecting, self._plan.space
+        )
+        if is_blind and batch.supports.sum() < _MOST_KEPT_MEMBERS:
+            self._same_everywhere = batch.codes, members_in(self._plan.space, batch.codes)
         with _without_warnings():
             scores, highest = self._compare(batch)
         beaten = len(highest) - np.searchsorted(np.sort(highest), scores - _TIE)
@@ -92,7 +101,12 @@ class SignificanceTest:
         return scores, highest
 
     def _found_in(self, space: Space) -> Batch:
-        return self._mine(make_plan(self._query, space, self._plan.pushed))
+        if self._same_everywhere is None:
+            return self._mine(make_plan(self._query, space, self._plan.pushed))
+        codes, members = self._same_everywhere
+        found, plan = Batch.of_codes(codes, 1), measuring_plan(self._query, space, (self._step.by,))
+        found.measures["value"] = measure(plan, codes, members, self._should_stop)
+        return found
 
     def _highest_scores(self, runs: Sequence[Batch]) -> list[float]:
         if not runs:

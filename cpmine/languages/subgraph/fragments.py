@@ -48,11 +48,10 @@ def _atom_smarts(label: str, features: Sequence[str]) -> str:
 
 
 def _bond_smarts(label: str, features: Sequence[str]) -> str:
-    order = _order_of(label)
-    # SMARTS has no sign for the rarest orders, so those are whatever the others are not.
-    other = "!->!<-" + "".join(f"!{sign}" for sign in _BOND_SMARTS.values())
+    # A dative bond has no sign that holds both ways, so it is whatever the others are not.
+    other = "&".join(f"!{sign}" for sign in _BOND_SMARTS.values())
     tests = {
-        "order": "->,<-" if order == "dative" else _BOND_SMARTS.get(order, other),
+        "order": _BOND_SMARTS.get(_order_of(label), other),
         "ring": "@" if label.endswith("ring") else "!@",
     }
     return ";".join(map(tests.__getitem__, features)) or "~"
