@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import back_ends, dynamic, motifs, relations, sets, subgraphs
+from benchmarks import back_ends, dynamic, motifs, relations, sets, subgraphs, workflow
 from benchmarks.measure import measure
 
 _PARTS = (
@@ -26,6 +26,10 @@ _PARTS = (
     "covariations",
     "dynamic",
     "relations",
+    "reading",
+    "writing",
+    "reports",
+    "significance",
     "start-up",
 )
 _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True)
@@ -105,6 +109,10 @@ def main(
             "covariations": lambda: dynamic.compare_covariations(others),
             "dynamic": lambda: dynamic.time_dynamic(others),
             "relations": lambda: relations.compare_relations(others, multidupehack),
+            "reading": lambda: workflow.compare_reading(scratch),
+            "writing": lambda: workflow.compare_writing(scratch),
+            "reports": lambda: workflow.time_reports(scratch),
+            "significance": workflow.measure_significance,
             "start-up": lambda: subgraphs.time_start_up(graphs),
         }
         for part in parts or _PARTS:

@@ -196,3 +196,37 @@ def test_closed_and_maximal_itemsets(folder, rng):
     for step in ("closed", "maximal"):
         query = {"where": [f"support >= {rng.randint(0, 3)}"], "keep": [step]}
         assert_matches_oracle(mine(case, query, folder), case, patterns, query)
+
+
+@pytest.mark.parametrize("case_type", CASES)
+@seeded(40)
+def test_saved_patterns_have_the_oracles_values_in_other_data(case_type, folder, rng):
+    case, _, query = draw(case_type, rng)
+    mined = mine(case, query, folder)
+    mined.write(folder / "saved.parquet")
+    assert rows(cpmine.load(folder / "saved.parquet")) == {each.text: each.values for each in mined}
+    other = (
+        case_type.draw(rng)
+        if case_type in (SubgraphCase, MotifCase, ItemsetCase, RuleCase)
+        else case
+    )
+    if getattr(getattr(case, "database", 0), "directed", 0) != getattr(
+        getattr(other, "database", 0), "directed", 0
+    ):
+        other = case
+    keys, _ = other.data(folder, False)
+    matched = cpmine.match(folder / "saved.parquet", keys.pop("path"), keys, plugins=case.plugins)
+    assert [each.text for each in matched] == [each.text for each in mined]
+    patterns = other.patterns()
+    known, solutions = {p.key: p for p in patterns}, keep.solve(patterns, query["where"], [])
+    for found in matched:
+        if (pattern := known.get(case.key_of_text(found.text))) is None:
+            assert other is not case
+            assert not found.values.get("cover")
+            continue
+        assert found.meets_where == (pattern.key in {each.key for each in solutions})
+        for column in mined.columns[1:]:
+            exact = value_of(column, pattern)
+            assert found[column] == (
+                None if exact is None else pytest.approx(float(exact), rel=1e-9)
+            )

@@ -89,6 +89,8 @@ def read_times(columns: Sequence[Column], spec: TimeSpec, with_empty: bool = Tru
     kind = ""
     for column in columns:
         codes, cells = encode(column.originals())
+        if not form and any(isinstance(cell, str) and "," in cell for cell in cells):
+            codes, cells = encode(column.values)
         parsed.append((codes, seconds := []))
         for code, cell in enumerate(cells):
             try:

@@ -174,7 +174,7 @@ def _write_pieces(
             # A copy of fixed size is one instruction; what follows in the row covers its excess.
             if length <= _BLOCK and cursor + _BLOCK <= row_starts[row + 1]:
                 copy_items(output, cursor, letters, first, _BLOCK)
-            else:
+            elif length:
                 copy_items(output, cursor, letters, first, length)
             cursor += length
         cursors[row] = cursor

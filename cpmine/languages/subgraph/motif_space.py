@@ -21,7 +21,7 @@ from cpmine.jit import Array
 from cpmine.languages.space import Domain, short_text, tables_by_set
 from cpmine.languages.subgraph import SUBGRAPH
 from cpmine.languages.subgraph.least_code import least_code
-from cpmine.languages.subgraph.notation import parse_pattern
+from cpmine.languages.subgraph.notation import Sketch
 from cpmine.languages.subgraph.space import SubgraphSpace
 from cpmine.languages.subgraph.steps import VERTEX_BITS
 from cpmine.query.expressions import TRUE, Aggregate, Element, Expression, Primitive, apply
@@ -86,8 +86,8 @@ class MotifSpace(SubgraphSpace):
             )
         return found
 
-    def code_of(self, text: str) -> Array:
-        return np.array(least_code(parse_pattern(text), self.kind_of))
+    def steps_of(self, sketch: Sketch) -> Sequence[int]:
+        return least_code(sketch, self.kind_of)
 
     def bind(self, primitive: Primitive) -> Expression:
         for name, measure in self.measures.items():

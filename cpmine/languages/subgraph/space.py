@@ -12,7 +12,7 @@ import numpy as np
 from cpmine.data.graph_sources import labelling_of
 from cpmine.data.graphs import GraphDatabase
 from cpmine.data.table import Table
-from cpmine.errors import Place, QueryError
+from cpmine.errors import DataError, Place, QueryError
 from cpmine.jit import Array
 from cpmine.languages.dominance import Containment
 from cpmine.languages.space import Domain, PlainSpace
@@ -149,8 +149,14 @@ class SubgraphSpace(PlainSpace):
         return tuple(steps)
 
     def code_of(self, text: str) -> Array:
-        sketch = parse_pattern(text)
-        return np.array(self.encode(sketch, sketch.edges))
+        if (sketch := parse_pattern(text)).directed != self.database.directed:
+            cause = "of the patterns and the data, only one is directed."
+            raise DataError(cause, Place(self.database.graphs.source))
+        return np.array(self.steps_of(sketch))
+
+    def steps_of(self, sketch: Sketch) -> Sequence[int]:
+        """The text of a pattern has its edges in depth-first order."""
+        return self.encode(sketch, sketch.edges)
 
     def sketch(self, code: Array) -> Sketch:
         labels, edges = [self._end_labels(code[0])[0]], []

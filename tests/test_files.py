@@ -1,0 +1,182 @@
+"""Tables as people save them."""
+
+import csv
+import gzip
+import io
+from datetime import datetime
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import cpmine
+from cpmine import text_files
+from tests.helpers import TWO_GRAPHS, itemsets, subgraphs, write
+
+BASKETS = [("1", "tea, green", 1.5), ("1", "jam", 2.25), ("2", "tea, green", 0.5), ("2", "bun", 3)]
+TABLES = {
+    "long": (
+        ("id", "item", "price"),
+        BASKETS,
+        {"format": "long"},
+        "itemset",
+        "sum(x.price for x in entries)",
+    ),
+    "wide": (
+        ("id", "kind", "price"),
+        [(n, *row[1:]) for n, row in enumerate(BASKETS)],
+        {"bins": 2},
+        "itemset",
+        "cover",
+    ),
+    "smiles": (
+        ("id", "smiles", "dose"),
+        [("a", "CCO", 1.5), ("b", "CO", 2)],
+        {},
+        "subgraph",
+        "sum(g.dose for g in cover)",
+    ),
+    "edges": (
+        ("source", "target", "weight"),
+        [("a", "b c", 0.5), ("a", "d", 2)],
+        {},
+        "vertex_set",
+        "sum(e.weight for e in edges)",
+    ),
+    "sequences": (("id", "item", "time"), BASKETS, {}, "sequence", "cover"),
+    "relation": (("shop", "good"), [row[:2] for row in BASKETS], {}, "nset", "holes"),
+    "attributes": (
+        ("id", "x", "y"),
+        [("a", 1.5, 2), ("b", 10.25, 3), ("c", 2, 1)],
+        {},
+        "covariation",
+        "support",
+    ),
+}
+
+
+def as_csv(rows, **form):
+    csv.writer(text := io.StringIO(), **{"lineterminator": "\n"} | form).writerows(rows)
+    return text.getvalue()
+
+
+def as_workbook(*sheets):
+    book = openpyxl.Workbook()
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"S{number}")
+        for row in rows:
+            sheet.append(row)
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def with_commas(rows):
+    return [[str(c).replace(".", ",") if isinstance(c, float) else c for c in row] for row in rows]
+
+
+FORMS = {
+    "semicolons.csv": lambda rows: as_csv(rows, delimiter=";"),
+    "tabs.csv": lambda rows: as_csv(rows, delimiter="\t"),
+    "decimal commas.csv": lambda rows: as_csv(with_commas(rows), delimiter=";"),
+    "quoted commas.csv": lambda rows: as_csv(with_commas(rows)),
+    "windows.CSV": lambda rows: (
+        "\ufeff" + as_csv(rows, lineterminator="\r\n", quoting=csv.QUOTE_ALL)
+    ),
+    "spaces.csv": lambda rows: as_csv([[f" {cell} " for cell in row] for row in rows]),
+    "blank rows.csv": lambda rows: as_csv([[], rows[0], [""] * len(rows[0]), *rows[1:], []]),
+    "capitals.csv": lambda rows: as_csv([[name.upper() for name in rows[0]], *rows[1:]]),
+    "packed.csv.gz": lambda rows: gzip.compress(as_csv(rows).encode()),
+    "book.xlsx": as_workbook,
+    "indented.xlsx": lambda rows: as_workbook([[], *([None, *row] for row in rows)]),
+    "table.parquet": lambda rows: pd.DataFrame(rows[1:], columns=rows[0]).to_parquet(),
+}
+
+
+def mined(table, path, **more):
+    _, _, keys, language, shown = TABLES[table]
+    result = cpmine.mine({"data": {"path": path, **keys, **more}, "find": language, "show": shown})
+    return {each.text: each.values for each in result}
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_every_form_gives_the_result_of_the_clean_file(table, tmp_path):
+    rows = [TABLES[table][0], *TABLES[table][1]]
+    expected = mined(table, write(tmp_path, "clean.csv", as_csv(rows)))
+    assert expected
+    for name, save in FORMS.items():
+        found = mined(table, write(tmp_path, name, save(rows)))
+        if name == "capitals.csv":
+            assert len(found) == len(expected)
+        else:
+            assert found == expected, name
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("form", ["semicolons.csv", "quoted commas.csv", "book.xlsx"])
+def test_a_title_or_a_total_is_named_and_can_be_skipped(table, form, tmp_path):
+    rows = [TABLES[table][0], *TABLES[table][1]]
+    expected = mined(table, write(tmp_path, "clean.csv", as_csv(rows)))
+    total = ["Total", *[""] * (len(rows[0]) - 2), 9]
+    path = write(tmp_path, form, FORMS[form]([["Export of May"], [], *rows, total]))
+    with pytest.raises(cpmine.DataError, match=r":1: .*title.*`header_row: 3`"):
+        mined(table, path)
+    with pytest.raises(cpmine.DataError, match=f"total.*`last_row: {len(rows) + 2}`"):
+        mined(table, path, header_row=3)
+    assert mined(table, path, header_row=3, last_row=len(rows) + 2) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        (
+            "a.csv",
+            'id,item,price\n1,a,"1,200"\n',
+            r'a.csv:2: .*"1,200" is not a number \(see `decimal`\)',
+        ),
+        (
+            "a.csv",
+            "id;item;price\n1;a;7\n2;a;1.200\n",
+            'a.csv:3: "1.200" may be a decimal or thousands',
+        ),
+        ("a.csv", "id;item;price\n1;a;1,5\n2;a;2.5\n", '"1,5" is not a number'),
+        ("a.csv", "id;item;price, net\n1;a;1,5\n", 'set `delimiter: ";"`'),
+        ("a.csv", "sep=;\nid;item;price\n1;a;1\n", "header_row: 2"),
+        ("a.csv.gz", gzip.compress(b"id,item\n1,a\n")[:-6], "not a whole gzip file"),
+        ("a.xlsx", "id,item\n", "not a workbook"),
+        (
+            "a.xlsx",
+            as_workbook([["id"]], [["item"]]),
+            'several sheets: "S0", "S1". Choose one with `sheet`',
+        ),
+        (
+            "a.xlsx",
+            as_workbook([["id", "item", "price"], [1, "a", "#DIV/0!"]]),
+            r'a.xlsx:2: .*"#DIV/0!"',
+        ),
+        ("a.parquet", "id,item\n", "not valid Parquet"),
+        ("a.parquet", pd.DataFrame({"id": [1], "item": [["a"]]}).to_parquet(), "holds collections"),
+    ],
+    ids=lambda value: "" if isinstance(value, bytes) else None,
+)
+def test_what_is_ambiguous_or_broken_names_its_cause(name, content, words, tmp_path):
+    with pytest.raises(cpmine.DataError, match=words):
+        mined("long", write(tmp_path, name, content))
+
+
+def test_cells_of_a_workbook_are_what_it_shows(tmp_path):
+    rows = [["id", "item", "price", "day"], [7, "007", 0.1 + 0.2, datetime(2024, 3, 1)]]
+    data = {
+        "path": write(tmp_path, "a.xlsx", as_workbook([["notes"]], rows)),
+        "sheet": "S1",
+        "format": "long",
+    }
+    (found,) = itemsets(data, 'all(x.price == 0.3 and x.day == "2024-03-01" for x in entries)')
+    assert (found.text, found.cover) == ("{007}", ["7"])
+
+
+def test_any_text_may_be_packed_up_to_a_limit(tmp_path, monkeypatch):
+    path = write(tmp_path, "graphs.gspan.gz", gzip.compress(TWO_GRAPHS.encode()))
+    assert len(subgraphs(path, "support >= 2")) == 1
+    monkeypatch.setattr(text_files, "MOST_UNPACKED_BYTES", 10)
+    with pytest.raises(cpmine.DataError, match="unpacks to over"):
+        subgraphs(path)
