@@ -25,7 +25,7 @@ test: $(READY)
 wheel-test: $(READY)
 	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
 	$(PYTHON) -m venv "$$away"; \
-	"$$away/bin/pip" install --quiet "cpmine[molecules,sklearn] @ git+file://$(CURDIR)"; \
+	"$$away/bin/pip" install --quiet "cpmine[molecules,sklearn] @ git+file://localhost$(CURDIR)"; \
 	CPMINE_TEST_BIN="$$away/bin" CPMINE_CACHE="$$away/cache" $(BIN)/pytest -q tests/test_tutorials.py
 
 long-test: $(READY)

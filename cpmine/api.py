@@ -13,9 +13,10 @@ from cpmine.preparation import prepare, with_data_path
 from cpmine.query.document import from_object
 from cpmine.query.load import QuerySource, load_query
 from cpmine.query.model import Query
+from cpmine.text_files import read_bytes
 
 if TYPE_CHECKING:
-    from cpmine.results.result import Result
+    from cpmine.result import Result
 
 
 def mine(
@@ -49,8 +50,8 @@ def mine_query(query: Query, data: Any, options: Options) -> "Result":
     prepared = prepare(query, data, options)
     from cpmine.conflicts import summarise
     from cpmine.execution import Execution
+    from cpmine.result import Result
     from cpmine.results.layout import layout_of
-    from cpmine.results.result import Result
 
     execution = Execution(prepared)
     found = execution.gather()
@@ -59,10 +60,9 @@ def mine_query(query: Query, data: Any, options: Options) -> "Result":
 
 def load(path: str | os.PathLike[str]) -> "Result":
     """Read a result that was written as Parquet, with its query, versions and summary."""
-    from cpmine.results.parquet import read_result
-    from cpmine.results.result import Result
+    from cpmine.result import from_parquet
 
-    return Result(*read_result(Path(path)))
+    return from_parquet(read_bytes(Path(path)), Path(path))
 
 
 def match(

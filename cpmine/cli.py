@@ -111,12 +111,13 @@ def _format(output: Path | None, form: str | None, formats: tuple[str, ...]) -> 
 
 def _send(delivery: "Delivery", form: str, file: OutputFile | None) -> str:
     """Write the patterns, or return the table to print."""
-    from cpmine.results import formats, terminal
+    from cpmine import writing
+    from cpmine.results import terminal
 
     if form == "table":
         return terminal.table(delivery.layout, delivery.batches)
     delivery = delivery._replace(folder=file.path.parent) if file else delivery
-    formats.write(file.stream if file else sys.stdout.buffer, form, delivery)
+    writing.write(file.stream if file else sys.stdout.buffer, form, delivery)
     return ""
 
 

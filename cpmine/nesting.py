@@ -49,7 +49,13 @@ def patterns_as_items(
     }
     table = replace(records, notes=(*records.notes, *notes))
     measured = Table("the nested query", len(covers), columns)
-    return Found(plan.space.record_ids(), table, Entries(covers.items, items), measured), stopped_by
+    return Found(
+        plan.space.record_ids(),
+        table,
+        Entries(covers.items, items),
+        measured,
+        plan.space.learnt.get("codings"),
+    ), stopped_by
 
 
 def sets_over_time(inner: Prepared) -> tuple[SetsOverTime, str | None]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from cpmine.api import load, mine_query
+from cpmine.data.rows import attributes_in
 from cpmine.errors import CpmineError, DataError, Place, optional_module
 from cpmine.matching.adapting import adapted_query, lenient
 from cpmine.matching.finding import covers_of, locate
@@ -50,10 +51,15 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             settings = from_object(self.params, "params").mapping("params")
             query = load_query(self.query, settings, load_plug_ins(self.plugins))
             _require_cover(query)
-            targets = {} if y is None else {self.target: np.asarray(y).ravel().tolist()}
+            targets = (
+                {self.target: np.asarray(y).ravel().tolist()}
+                if y is not None and _reads(query, self.target)
+                else {}
+            )
             result = mine_query(
                 lenient(query, targets=targets), _as_records(X), Options(jobs=self.jobs)
             )
+            self.matrix_width_ = _width_of(X)
         if not result:
             raise CpmineError(f"there is no pattern to make a feature of. {result.summary}")
         self.patterns_ = [pattern.text for pattern in result]
@@ -62,18 +68,27 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
+        if (width := getattr(self, "matrix_width_", None)) and _width_of(X) not in (width, None):
+            raise DataError(
+                f"X has {_width_of(X)} columns, and had {width} in `fit`.", Place("data")
+            )
         records = _as_records(X)
         query = adapted_query(self.origin_, records, {}, load_plug_ins(self.plugins))
         _require_cover(query)
-        query = lenient(
-            replace(query, where=(), keep=(), show=(), hidden_attributes=()), where=(), tables={}
-        )
-        found = locate(replace(query, data=replace(query.data, where=())), records, self.patterns_)
-        covers, shape = (
-            covers_of(found, len(self.patterns_)),
-            (len(found.space.record_ids()), len(self.patterns_)),
-        )
-        indices = (each.astype(np.int32) for each in (covers.items, covers.starts))
+        query = replace(query, where=(), keep=(), show=(), hidden_attributes=())
+        found = locate(_unfiltered(query), records, self.patterns_)
+        ids = found.space.record_ids()
+        rows = np.arange(len(ids))
+        if query.data.where and _has_lines(query, records):
+            # A condition on lines says what is in a record, and every record still gets its row.
+            found, row_of = (
+                locate(query, records, self.patterns_),
+                dict(zip(ids, rows, strict=True)),
+            )
+            rows = np.array([row_of[each] for each in found.space.record_ids()], int)
+        covers = covers_of(found, len(self.patterns_))
+        indices = (each.astype(np.int32) for each in (rows[covers.items], covers.starts))
+        shape = len(ids), len(self.patterns_)
         return sparse.csc_matrix((np.ones(len(covers.items)), *indices), shape).tocsr()
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
@@ -87,11 +102,30 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _require_cover(query: Query) -> None:
-    others = query.language.other_supports
-    if not query.language.stores_cover or any(
-        getattr(part, "name", "") in others for part in query.parts()
-    ):
+    if not query.language.stores_cover or query.is_on_one_graph:
         raise CpmineError("features need patterns that records hold: a query with a `cover`.")
+
+
+def _reads(query: Query, name: str) -> bool:
+    expressions = (each.expression for each in (*query.clauses(), *query.data.where))
+    names = {attribute.name.casefold() for each in expressions for attribute in attributes_in(each)}
+    return name.casefold() in names or bool(query.data.query and _reads(query.data.query, name))
+
+
+def _unfiltered(query: Query) -> Query:
+    inner = query.data.query and _unfiltered(query.data.query)
+    return replace(query, data=replace(query.data, where=(), tables={}, query=inner))
+
+
+def _has_lines(query: Query, records: Any) -> bool:
+    is_long = "long" in query.language.formats and not query.data.codings and not query.data.query
+    return is_long and hasattr(records, "columns")
+
+
+def _width_of(records: Any) -> int | None:
+    """Of a matrix, whose items are its column numbers."""
+    shape: Any = () if hasattr(records, "columns") else getattr(records, "shape", ())
+    return shape[1] if len(shape) == 2 else None
 
 
 def _as_records(records: Any) -> Any:

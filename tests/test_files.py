@@ -117,12 +117,14 @@ def test_a_title_or_a_total_is_named_and_can_be_skipped(table, form, tmp_path):
     rows = [TABLES[table][0], *TABLES[table][1]]
     expected = mined(table, write(tmp_path, "clean.csv", as_csv(rows)))
     total = ["Total", *[""] * (len(rows[0]) - 2), 9]
-    path = write(tmp_path, form, FORMS[form]([["Export of May"], [], *rows, total]))
+    path = write(
+        tmp_path, form, FORMS[form]([["Export of May"], [], *rows, total, ["Printed in June"]])
+    )
     with pytest.raises(cpmine.DataError, match=r":1: .*title.*`header_row: 3`"):
         mined(table, path)
-    with pytest.raises(cpmine.DataError, match=f"total.*`last_row: {len(rows) + 2}`"):
+    with pytest.raises(cpmine.DataError, match=f":{len(rows) + 3}: .*`totals: skip`"):
         mined(table, path, header_row=3)
-    assert mined(table, path, header_row=3, last_row=len(rows) + 2) == expected
+    assert mined(table, path, header_row=3, totals="skip") == expected
 
 
 @pytest.mark.parametrize(
@@ -139,7 +141,8 @@ def test_a_title_or_a_total_is_named_and_can_be_skipped(table, form, tmp_path):
             'a.csv:3: "1.200" may be a decimal or thousands',
         ),
         ("a.csv", "id;item;price\n1;a;1,5\n2;a;2.5\n", '"1,5" is not a number'),
-        ("a.csv", "id;item;price, net\n1;a;1,5\n", 'set `delimiter: ";"`'),
+        ("a.csv", "id;item;price, net\n1;a;1,5\n", "Say which with `delimiter`"),
+        ("a.csv", "id,item\n1,a\nid,item\n2,a\n", "a.csv:3: this row repeats the header"),
         ("a.csv", "sep=;\nid;item;price\n1;a;1\n", "header_row: 2"),
         ("a.csv.gz", gzip.compress(b"id,item\n1,a\n")[:-6], "not a whole gzip file"),
         ("a.xlsx", "id,item\n", "not a workbook"),
@@ -180,3 +183,24 @@ def test_any_text_may_be_packed_up_to_a_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(text_files, "MOST_UNPACKED_BYTES", 10)
     with pytest.raises(cpmine.DataError, match="unpacks to over"):
         subgraphs(path)
+
+
+@pytest.mark.parametrize("text", ["Milch 1,5%;Brot\nBrot\nEi;Brot\n", "salt; coarse\nmilk,bread\n"])
+def test_baskets_with_two_marks_need_a_delimiter(text, tmp_path):
+    with pytest.raises(cpmine.DataError, match="Say which with `delimiter`"):
+        itemsets({"path": write(tmp_path, "a.csv", text), "format": "baskets"})
+
+
+def test_numbers_that_are_names_stay_whole(tmp_path):
+    frame = pd.DataFrame({"id": [1, 1], "item": [4006381333931, None]})
+    data = {"path": write(tmp_path, "a.parquet", frame.to_parquet()), "format": "long"}
+    assert [each.text for each in itemsets(data)] == ["{4006381333931}"]
+    data = {"path": write(tmp_path, "a.csv", 'q,r\n"1,1",\n"1,10",\n'), "format": "wide"}
+    assert len(itemsets(data)) == 2
+
+
+def test_rows_that_are_invalid_or_untested(tmp_path, caplog):
+    path = write(tmp_path, "a.csv", "smiles,dose\nCO,1\nC(,2\nCO,\n")
+    (found,) = subgraphs({"path": path, "where": "is_valid"}, show="negatives(dose > 0)")
+    assert found.cover == ["1", "3"]
+    assert "dose is missing in 1 record" in caplog.text

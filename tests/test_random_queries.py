@@ -215,6 +215,7 @@ def test_saved_patterns_have_the_oracles_values_in_other_data(case_type, folder,
     ):
         other = case
     keys, _ = other.data(folder, False)
+    keys = keys if isinstance(keys, dict) else {"path": keys}
     matched = cpmine.match(folder / "saved.parquet", keys.pop("path"), keys, plugins=case.plugins)
     assert [each.text for each in matched] == [each.text for each in mined]
     patterns = other.patterns()

@@ -200,3 +200,59 @@ def test_features_of_a_saved_result_have_a_row_for_every_molecule(tmp_path):
     for records in (new, new.smiles, new[["smiles"]].to_numpy()):
         assert features.transform(records).toarray().tolist() == [[0], [1], [0]]
     assert features.transform(["C"]).toarray().tolist() == [[0]]
+
+
+def test_match_keeps_the_bins_of_a_nested_query_and_the_columns_of_a_relation():
+    inner = {"data": {"bins": 2}, "find": "itemset", "where": "support >= 1"}
+    result = itemsets({"query": inner}, objects=pd.DataFrame({"x": [1, 2, 3, 4]}))
+    assert sorted(p.support for p in cpmine.match(result, pd.DataFrame({"x": [2, 8, 9, 9]}))) == [
+        1,
+        3,
+    ]
+    pairs = pd.DataFrame({"buyer": ["a"], "seller": ["b"]})
+    (found,) = cpmine.match(
+        cpmine.mine({"find": "nset"}, pairs), pairs.assign(z=1)[["seller", "z", "buyer"]]
+    )
+    assert (found.volume, found.meets_where) == (1, True)
+
+
+def test_match_takes_next_months_export(tmp_path):
+    data = {
+        "path": write(tmp_path, "may.csv", "May,\nBill,item\n1,a\n1,b\n2,c\n"),
+        "header_row": 2,
+        "format": "long",
+        "columns": {"id": "Bill"},
+        "tables": {"items": write(tmp_path, "prices.csv", "item,price\na,1\nb,2\nc,4\n")},
+    }
+    result = itemsets(data, show=["items", "sum(i.price for i in items)"], keep="maximal")
+    lines = "Bill,item\n7,a\n7,b\n7,new\n"
+    for june in (
+        write(tmp_path, "a.csv", lines),
+        write(tmp_path, "b.csv", "June\n" + lines),
+        {"7": ["a", "b", "new"]},
+    ):
+        matched = {p.text: list(p.values.values()) for p in cpmine.match(result, june)}
+        assert matched == {"{a, b}": [["a", "b"], 3, True, ["7"]], "{c}": [["c"], None, False, []]}
+
+
+def test_features_of_long_and_wide_frames():
+    lines = pd.DataFrame({"id": [9, 9, 3, 3, 5], "item": list("ababc"), "q": [1, -1, 1, 1, -1]})
+    query = {"data": {"where": "q > 0"}, "find": "itemset", "where": ["size == 2", "support >= 1"]}
+    assert PatternFeatures(query).fit_transform(lines).toarray().tolist() == [[0], [1], [0]]
+    wide = PatternFeatures({"find": "itemset"}).fit(pd.DataFrame({"y": [0, 1]}), [5, 6])
+    assert wide.transform(pd.DataFrame({"y": [2, 1]})).toarray().tolist() == [[0], [1]]
+    with pytest.raises(cpmine.DataError, match="has 1 columns, and had 2"):
+        PatternFeatures({"find": "itemset"}).fit(np.eye(2)).transform(np.eye(1))
+
+
+def test_a_pickle_keeps_the_edges_that_were_shown():
+    query = {
+        "find": "vertex_set",
+        "per": "time",
+        "where": "size == 2 and connected",
+        "show": "edges",
+    }
+    result = cpmine.mine(query, [nx.path_graph("abc")])
+    copied = pickle.loads(pickle.dumps(result))
+    assert whole(copied) == whole(result)
+    assert nx.utils.graphs_equal(copied[0].to_networkx(), result[0].to_networkx())

@@ -136,3 +136,34 @@ def test_swaps_keep_degrees_and_reach_each_graph_equally_often(is_directed):
 def test_a_test_that_cannot_be_made_says_why(keys, words):
     with pytest.raises(cpmine.QueryError, match=words):
         cpmine.mine({"find": "itemset", **keys}, [["a"]])
+
+
+def test_swaps_keep_values_in_their_columns():
+    def reported(seed):
+        frame = pd.DataFrame(np.random.default_rng(seed).choice(list("xy"), (300, 3)))
+        step = {"significant": 0.05, "by": "support", "against": "swap", "runs": 19}
+        return bool(cpmine.mine({"find": "itemset", "where": "size == 2", "keep": step}, frame))
+
+    assert sum(map(reported, range(10))) <= 2
+
+
+def test_size_in_each_snapshot_and_one_without_edges():
+    graph = nx.disjoint_union(nx.complete_graph(5), nx.cycle_graph(40))
+    step = {"significant": 0.05, "by": "size", "against": "rewire", "runs": 19}
+    query = {
+        "find": "vertex_set",
+        "per": "time",
+        "where": "density == 1",
+        "keep": ["maximal", step],
+    }
+    result = cpmine.mine(query, [graph, nx.empty_graph(3), graph])
+    assert [(each.time, each.size) for each in result] == [(0, 5), (2, 5)]
+
+
+def test_a_choice_made_by_a_nested_query_cannot_be_tested():
+    inner = {"data": {"metadata": "label"}, "find": "itemset", "where": "positives(label) >= 30"}
+    step = {"significant": 0.05, "by": "positives(label)", "against": "shuffle"}
+    with pytest.raises(cpmine.QueryError, match="nested query reads"):
+        cpmine.mine(
+            {"data": {"query": inner}, "find": "itemset", "keep": step}, noisy("shuffle", 0)[1]
+        )

@@ -26,6 +26,7 @@ def init(*arguments):
     [
         ("nci.csv", None, "subgraph"),
         ("approvals.gspan", None, "subgraph"),
+        ("southern_women.csv", None, "itemset"),
         ("karate.csv", None, "vertex_set"),
         ("team", None, "vertex_set"),
         ("receipts.csv", None, "itemset"),
@@ -55,7 +56,11 @@ def test_guesses_are_written_out(tmp_path):
     query = yaml.safe_load(init(write(tmp_path, "a.csv", lines)).stdout)
     assert query["find"] == "itemset"
     roles = {"id": "Order No", "item": "Product name"}
-    assert query["data"].items() >= {"header_row": 3, "last_row": 8, "columns": roles}.items()
+    assert query["data"].items() >= {"header_row": 3, "totals": "skip", "columns": roles}.items()
+    numbered = yaml.safe_load(
+        init(write(tmp_path, "c.csv", "id,order_id,product\n1,7,a\n2,7,b\n")).stdout
+    )
+    assert numbered["data"]["columns"] == {"id": "order_id", "item": "product"}
     baskets = yaml.safe_load(init(write(tmp_path, "b.csv", "tea,jam\ntea\njam,tea,bun\n")).stdout)
     assert baskets["data"]["format"] == "baskets"
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from cpmine.data.rows import require_attribute
 from cpmine.data.table import Table
-from cpmine.errors import DataError, QueryError, quoted, unknown
+from cpmine.errors import DataError, QueryError, counted, quoted, unknown
 from cpmine.query.expressions import Attribute, Constant, Operation
 from cpmine.query.model import Query
 from cpmine.query.values import Value, as_text, equal, identity
@@ -17,7 +17,8 @@ def check_tables(
     query: Query, tables: Mapping[str, Table], with_side_tables: Collection[str]
 ) -> None:
     check_attributes(query, tables, {})
-    require_values(query, tables, with_side_tables)
+    if not query.data.file.is_lenient:
+        require_values(query, tables, with_side_tables)
     # That one snapshot lacks a value is no slip.
     if not query.settings.per_time:
         warn_of_absent_values(query, tables)
@@ -37,17 +38,32 @@ def check_attributes(
             raise QueryError(cause, attribute.place)
 
 
-def require_values(query: Query, tables: Mapping[str, Table], set_names: Collection[str]) -> None:
-    """Each element must have each attribute that the query reads and never asks `missing` of."""
-    parts = list(query.parts())
-    guarded = {
+def _guarded(query: Query) -> set[str]:
+    """The attributes that the query asks `missing` of."""
+    return {
         operand.name.casefold()
-        for part in parts
+        for part in query.parts()
         if isinstance(part, Operation) and part.operator == "missing"
         for operand in part.operands
         if isinstance(operand, Attribute)
     }
-    for part in dict.fromkeys(parts):
+
+
+def _warn_of_records_without_values(query: Query, tables: Mapping[str, Table]) -> None:
+    """A molecule that was never tested would count as inactive."""
+    read = (p for p in query.parts() if isinstance(p, Attribute) and p.element.set_name == "cover")
+    for name in {each.name for each in read if each.name.casefold() not in _guarded(query)}:
+        if count := sum(value is None for value in tables["cover"][name].values):
+            cause = f"{name} is missing in {counted(count, 'record')}, which fail every comparison"
+            _log.warning(
+                "warning: %s. `where: not missing(%s)` in `data` leaves them out.", cause, name
+            )
+
+
+def require_values(query: Query, tables: Mapping[str, Table], set_names: Collection[str]) -> None:
+    """Each element must have each attribute that the query reads and never asks `missing` of."""
+    guarded = _guarded(query)
+    for part in dict.fromkeys(query.parts()):
         if isinstance(part, Attribute) and part.element.set_name in set_names:
             table, name = tables[part.element.set_name], part.name
             absent = [] if name.casefold() in guarded else table[name].absent_rows
@@ -61,6 +77,7 @@ def require_values(query: Query, tables: Mapping[str, Table], set_names: Collect
 
 def warn_of_absent_values(query: Query, tables: Mapping[str, Table]) -> None:
     """A label or value that no row has is usually a slip, though the query is valid."""
+    _warn_of_records_without_values(query, tables)
     for part in dict.fromkeys(query.parts()):
         match part:
             case Operation("==" | "!=" | "in", (Attribute() as attribute, Constant(wanted))):

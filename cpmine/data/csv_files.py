@@ -8,7 +8,7 @@ from itertools import islice
 
 from cpmine.data.grids import Grid
 from cpmine.data.table import delimiter_hint
-from cpmine.errors import DataError, Place
+from cpmine.errors import DataError, Place, quoted
 from cpmine.query.model import FileSpec
 from cpmine.text_files import read_text, suffix_of
 
@@ -40,9 +40,9 @@ def read_csv(spec: FileSpec, delimiter: str | None) -> Grid:
             ) from None
 
     grid = Grid.of(numbered(), spec)
-    if not stated and mark == ",":
-        _refuse_two_delimiters(grid, source)
-    return grid._replace(decimal=",.") if not stated and mark == ";" else grid
+    if not stated:
+        _refuse_two_delimiters(grid, mark, source)
+    return grid._replace(decimal=",.") if mark == ";" else grid
 
 
 def _sniffed(text: str) -> str:
@@ -51,9 +51,11 @@ def _sniffed(text: str) -> str:
     return csv.Sniffer().sniff(line[0], _DELIMITERS).delimiter if line else ","
 
 
-def _refuse_two_delimiters(grid: Grid, source: str) -> None:
-    rows = ["".join(row) for _, row in islice(grid.rows(), 20)]
-    for mark in _DELIMITERS[1:]:
-        if len(rows) > 1 and all(mark in row for row in rows):
-            cause = f'its rows could be parted at "," or at another mark.{delimiter_hint([mark])}'
-            raise DataError(f'{cause} If not, set `delimiter: ","`.', Place(source, grid.lines[0]))
+def _refuse_two_delimiters(grid: Grid, chosen: str, source: str) -> None:
+    """Rows of baskets may have one item, so the first that has a mark need not tell."""
+    rows = [row for _, row in islice(grid.rows(), 200)]
+    parted = sum(len(row) > 1 for row in rows)
+    for mark in _DELIMITERS.replace(chosen, ""):
+        if len(rows) > 1 and sum(mark in "".join(row) for row in rows) >= parted > 0:
+            cause = f"its rows could be parted at {quoted(chosen)} or at {quoted(mark)}. Say which "
+            raise DataError(f"{cause}with `delimiter`.", Place(source, grid.lines[0]))

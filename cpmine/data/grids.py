@@ -20,10 +20,8 @@ class Grid(NamedTuple):
     def of(numbered_rows: Iterable[tuple[int, Sequence[str]]], spec: FileSpec) -> "Grid":
         cells: list[str] = []
         lengths, lines = [], []
-        first, last = spec.region.header_row or 1, spec.region.last_row
+        first = spec.region.header_row or 1
         for line, row in numbered_rows:
-            if last and line > last:
-                break
             if line >= first and "".join(row).strip():
                 cells += row
                 lengths.append(len(row))

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from cpmine.data.graphs import GraphDatabase
-from cpmine.data.molecules import Chem, Labelling, parse_smiles, rdBase
-from cpmine.data.table import Table, object_column, with_ids
+from cpmine.data.molecules import Chem, Labelling, is_smiles, parse_smiles, rdBase
+from cpmine.data.table import Column, Table, object_column, with_ids
 from cpmine.data.table_files import TABLE_SUFFIXES, read_table
 from cpmine.data.text_columns import TextColumn
 from cpmine.errors import DataError, Place
@@ -49,7 +49,10 @@ def from_smiles_table(
         )
     table.require("smiles")
     ids, table = _identified(table, row_ids)
-    smiles, rows = table["smiles"], set(wanted(with_ids(table, ids)))
+    smiles = table["smiles"]
+    validity = Column(lambda: list(map(is_smiles, smiles.texts())), smiles.locate)
+    table = table.with_defaults({"is_valid": validity})
+    rows = set(wanted(with_ids(table, ids)))
     failures: list[DataError] = []
 
     def molecules() -> Iterator[Any]:
@@ -63,7 +66,7 @@ def from_smiles_table(
     if failures:
         others = ", ".join(str(each.place) for each in failures[1:11])
         more = f" {len(failures) - 1:,} more rows fail, such as {others}." if others else ""
-        hint = " The `where` of `data` can leave rows out."
+        hint = " `where: is_valid` in `data` leaves such rows out."
         raise DataError(failures[0].cause + more + hint, failures[0].place)
     return database
 

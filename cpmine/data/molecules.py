@@ -1,6 +1,7 @@
 """RDKit molecules as graphs of heavy atoms."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from itertools import repeat
 from typing import Any
@@ -18,7 +19,7 @@ try:
 except ImportError:
     raise CpmineError("molecules need RDKit. Install it with: pip install rdkit") from None
 
-__all__ = ["Chem", "Labelling", "parse_smiles", "rdBase"]
+__all__ = ["Chem", "Labelling", "is_smiles", "parse_smiles", "rdBase"]
 
 _ATOM_GETTERS = {
     "element": Chem.Atom.GetSymbol,
@@ -49,6 +50,12 @@ def parse_smiles(text: str, place: Place, error: type[CpmineError] = DataError) 
         cause = f"{quoted(text[:100])} is not valid SMILES." if text else "the SMILES is missing."
         raise error(cause, place)
     return molecule
+
+
+def is_smiles(text: str) -> bool:
+    with suppress(DataError):
+        return parse_smiles(text, Place(text)) is not None
+    return False
 
 
 def _perceive(molecule: Any) -> Any:

@@ -115,6 +115,9 @@ def _from_files(file: FileSpec, is_timed: bool = False) -> tuple[Table, Table]:
     path, nothing = file.path, Table("", 0)
     assert path is not None
     if path.is_dir():
+        if file.region.header_row:
+            cause = "a folder has two headers. Give the edges as `path`, and the nodes in `tables`."
+            raise DataError(cause, file.place)
         nodes, edges = (table_in(path, name) for name in ("nodes", "edges"))
         vertices = read_table(replace(file, path=nodes, columns={})) if nodes.exists() else nothing
         return _renamed(read_table(replace(file, path=edges, columns={})), vertices, file, is_timed)

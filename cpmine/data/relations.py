@@ -34,6 +34,8 @@ class Relation:
 def load_relation(spec: DataSpec, data: Any, taken: Collection[str]) -> Relation:
     """No column may have a name that is `taken`."""
     table = _read(spec, data)
+    if spec.codings:
+        table = replace(table, columns={name: table.require(name) for name in spec.codings})
     columns, place = table.columns, Place(table.source, 1 if data is None else None)
     for position, name in enumerate(columns):
         is_repeat = name.casefold() in map(str.casefold, list(columns)[:position])

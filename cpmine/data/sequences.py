@@ -76,7 +76,7 @@ def load_sequences(query: Query, data: Any, is_one: bool = False) -> Sequences:
         return _from_table(frame_table(data, spec.file)[0], query, sides, is_one)
     if data is None and format_of(spec, lambda _: None, of_suffix, "spmf or long") == "long":
         return _from_table(read_table(spec.file), query, sides, is_one)
-    if spec.file.columns or spec.times.window or spec.times.format:
+    if (spec.file.columns or spec.times.window or spec.times.format) and not spec.file.is_lenient:
         cause = "`columns`, `window` and `time_format` need a table with a header."
         raise QueryError(cause, spec.file.place)
     ids: Sequence[Any]

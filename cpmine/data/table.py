@@ -84,8 +84,10 @@ class Table:
 
     def find(self, name: str) -> str | None:
         """The column of that name, or the only one that differs from it in letter case alone."""
+        if name in self.columns:
+            return name
         alike = [each for each in self.columns if each.casefold() == name.casefold()]
-        return name if name in alike else alike[0] if len(alike) == 1 else None
+        return alike[0] if len(alike) == 1 else None
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[self.find(name) or name]
@@ -112,11 +114,13 @@ class Table:
     def renamed(self, spec: FileSpec) -> "Table":
         """Apply `columns`. A renamed column keeps its position."""
         names: dict[str, list[str]] = {}
+        notes = self.notes
         for name, originals in spec.columns.items():
             if len(originals) != 1:
                 raise QueryError(f"`columns` must name one column for {name}.", spec.place)
             if (original := self.find(originals[0])) is None:
                 if spec.is_lenient:
+                    notes += (f"it has no column {quoted(originals[0])} for the {name}",)
                     continue
                 cause = unknown("column", originals[0], self.columns) + delimiter_hint(self.columns)
                 raise DataError(cause, Place(self.source))
@@ -125,7 +129,7 @@ class Table:
             old: [old] for old in self.columns if not any(old in n for n in names.values())
         } | names
         columns = {new: column for old, column in self.columns.items() for new in kept.get(old, ())}
-        return replace(self, columns=columns)
+        return replace(self, columns=columns, notes=notes)
 
     def joined(self, key: str, side: "Table") -> "Table":
         """Add the columns of a side table, whose first column holds values of `key`."""

@@ -1,6 +1,8 @@
 """Tables from files of any kind: the header, and the rows below it."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from cpmine.data.csv_files import read_csv
@@ -14,15 +16,16 @@ from cpmine.text_files import suffix_of
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOKS, ".parquet")
-_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
+_MOST_ROWS_OF_A_FOOTER = 5
 
 
 class RegionError(DataError):
-    """The first or the last row looks like no part of the table. A key of `data` would skip it."""
+    """Some rows look like no part of the table. A key of `data` with this value would skip them."""
 
-    def __init__(self, cause: str, place: Place, key: str, row: int) -> None:
+    def __init__(self, cause: str, place: Place, key: str, value: int | str) -> None:
         super().__init__(cause, place)
-        self.key, self.row = key, row
+        self.key, self.value = key, value
 
 
 def read_grid(spec: FileSpec, delimiter: str | None = None) -> Grid:
@@ -30,22 +33,26 @@ def read_grid(spec: FileSpec, delimiter: str | None = None) -> Grid:
     if (suffix := suffix_of(spec.path)) == ".parquet":
         raise DataError("Parquet has a header, so it is `long` or `wide`.", Place(str(spec.path)))
     grid = read_workbook(spec) if suffix in WORKBOOKS else read_csv(spec, delimiter)
-    is_stated = spec.is_decimal_stated and suffix not in WORKBOOKS
-    return grid._replace(decimal=spec.decimal) if is_stated else grid
+    return grid._replace(decimal=spec.decimal) if spec.is_decimal_stated else grid
 
 
 def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
     assert spec.path is not None
     if suffix_of(spec.path) == ".parquet":
         return read_parquet(spec).renamed(spec)
+    if spec.is_lenient and spec.region.header_row:
+        # Other data need not have the title that the first had.
+        untitled = replace(spec, region=replace(spec.region, header_row=None))
+        with suppress(DataError):
+            return read_table(untitled, delimiter)
     source, grid = str(spec.path), read_grid(spec, delimiter)
     if not grid.lines:
         skips = " from `header_row` on" * bool(spec.region.header_row)
         raise DataError(f"the file is empty{skips}.", Place(source))
     _refuse_title(grid, source)
-    if not spec.region.last_row:
-        _refuse_total(grid, source)
+    grid = grid if spec.region.totals == "keep" else _without_total(grid, spec)
     flat = grid.cells if len(set(grid.lengths)) == 1 else _squared(grid, source)
+    _refuse_second_header(flat, grid.lines, source)
     header, lines = flat[: grid.lengths[0]], grid.lines[1:]
     columns: dict[str, Column] = {}
     for position, name in enumerate(header):
@@ -72,14 +79,30 @@ def _refuse_title(grid: Grid, source: str) -> None:
         raise RegionError(cause, Place(source, grid.lines[0]), "header_row", fullest)
 
 
-def _refuse_total(grid: Grid, source: str) -> None:
-    label = next(filter(None, grid.cells[-grid.lengths[-1] :]))
-    if len(grid.lines) > 2 and _TOTAL.fullmatch(label) and grid.cells.count(label) == 1:
-        before, last = grid.lines[-2:]
-        cause = f"this row looks like a total. Leave it out with `last_row: {before}`, or keep it "
-        raise RegionError(
-            f"{cause}with `last_row: {last}`.", Place(source, last), "last_row", before
-        )
+def _without_total(grid: Grid, spec: FileSpec) -> Grid:
+    """Notes may follow the total."""
+    end, found = len(grid.cells), None
+    for row in range(len(grid.lines) - 1, 1, -1)[:_MOST_ROWS_OF_A_FOOTER]:
+        label = next(filter(None, grid.cells[end - grid.lengths[row] : end]))
+        end -= grid.lengths[row]
+        if _TOTAL.fullmatch(label) and grid.cells.count(label) == 1:
+            found = row, end
+    if found is None:
+        return grid
+    row, end = found
+    if not spec.region.totals:
+        cause = "this row looks like a total. End the table above it with `totals: skip`, or read "
+        place = Place(str(spec.path), grid.lines[row])
+        raise RegionError(f"{cause}it as data with `totals: keep`.", place, "totals", "skip")
+    return Grid(grid.cells[:end], grid.lengths[:row], grid.lines[:row], grid.decimal)
+
+
+def _refuse_second_header(cells: list[str], lines: list[int], source: str) -> None:
+    """Exports that were joined end to end have one each."""
+    width = len(cells) // len(lines)
+    for row, first in enumerate(cells[width::width] if width > 1 else (), 1):
+        if first == cells[0] and cells[row * width : (row + 1) * width] == cells[:width]:
+            raise DataError("this row repeats the header. Remove it.", Place(source, lines[row]))
 
 
 def _squared(grid: Grid, source: str) -> list[str]:
@@ -88,7 +111,7 @@ def _squared(grid: Grid, source: str) -> list[str]:
     for line, row in grid.rows():
         if any(row[len(header) :]) or len(row) < len(header) - header.count(""):
             cause = f"this row has {len(row)} cells, but the header on line {grid.lines[0]} has "
-            hint = delimiter_hint(header) or " `header_row` and `last_row` skip titles and notes."
+            hint = delimiter_hint(header) or " `header_row` skips notes above the header."
             raise DataError(f"{cause}{len(header)}.{hint}", Place(source, line))
         squared += row[: len(header)] + [""] * (len(header) - len(row))
     return squared

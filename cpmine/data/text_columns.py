@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from decimal import Decimal
 
 from cpmine.data.table import Column
 from cpmine.errors import DataError, Place, quoted
@@ -45,7 +46,9 @@ class TextColumn(Column):
         if not marked or not all(is_numeral(cell.replace(",", ".")) for cell in cells):
             return False
         if not all(map(_MAY_BE_THOUSANDS.fullmatch, marked)):
-            return not any("." in cell for cell in cells)
+            # Codes such as 1,1 and 1,10 must not become one number.
+            numbers = {Decimal(cell.replace(",", ".")) for cell in marked}
+            return len(numbers) == len(marked) and not any("." in cell for cell in cells)
         # Such a cell with a comma stays text, so that it is refused wherever a number is needed.
         if "." in marked[0]:
             cause = f'{quoted(marked[0])} may be a decimal or thousands. Set `decimal: "."` if it '

@@ -22,10 +22,11 @@ from cpmine.data.table_files import read_grid, read_table
 from cpmine.data.transactions import Entries, Transactions, assemble
 from cpmine.data.wide_tables import metadata_of, wide_entries
 from cpmine.errors import DataError, Place, QueryError
-from cpmine.query.model import DataSpec, FileSpec
+from cpmine.query.model import Coding, DataSpec, FileSpec
 from cpmine.query.values import name_of
 from cpmine.text_files import suffix_of
 
+_NO_ID = "this row has no id. Fill it in, or leave such rows out with `where: not missing(id)`."
 _CHOICES = "baskets (one a line), long (id, item) or wide (a column for each item)"
 
 
@@ -38,6 +39,8 @@ class Found:
     entries: Entries
     measures: Table
     """A row for each pattern."""
+    codings: Mapping[str, Coding] | None = None
+    """Of the innermost data."""
 
 
 def load_transactions(
@@ -49,7 +52,9 @@ def load_transactions(
         found = assemble(data.ids, data.table, data.entries, sides, spec)
         row_of = {text: row for row, text in enumerate(data.entries.items.names)}
         measures = data.measures.take([row_of[text] for text in found.item_ids])
-        found = replace(found, item_table=found.item_table.with_defaults(measures.columns))
+        found = replace(
+            found, item_table=found.item_table.with_defaults(measures.columns), codings=data.codings
+        )
     elif data is not None:
         found = _from_memory(data, spec, sides)
     else:
@@ -102,7 +107,7 @@ def _refuse_misread_baskets(entries: Entries, count: int, file: FileSpec) -> Non
 
 
 def _refuse_column_keys(spec: DataSpec) -> None:
-    if spec.file.columns or spec.bins or spec.metadata:
+    if (spec.file.columns or spec.bins or spec.metadata) and not spec.file.is_lenient:
         cause = "`columns`, `bins` and `metadata` need a table with a header."
         raise QueryError(cause, spec.file.place)
 
@@ -129,8 +134,12 @@ def _from_table(
             rows = noting_dropped(rows.take(kept), rows.length)
             ids, table = [ids[row] for row in kept], table.take(kept)
         item_table = {name: side for name, side in sides.items() if name == "items"}
-        entries, codings = wide_entries(table, spec)
-        return replace(assemble(ids, rows, entries, item_table), codings=codings)
+        if table.find("id") and "" in (texts := table["id"].texts()):
+            raise DataError(_NO_ID, table["id"].locate(texts.index("")))
+        entries, codings, item_columns = wide_entries(table, spec)
+        return replace(
+            assemble(ids, rows, entries, item_table), codings=codings, item_columns=item_columns
+        )
     if spec.bins or spec.metadata:
         raise QueryError("`bins` and `metadata` are for `format: wide`.", spec.file.place)
     return from_long_table(table, spec, sides)
@@ -145,8 +154,7 @@ def from_long_table(table: Table, spec: DataSpec, sides: Mapping[str, Table]) ->
             readable = readable.joined(key, sides[name]) if name in sides else readable
         table = noting_dropped(table.take(rows_meeting(readable, spec.where)), table.length)
     if "" in (texts := table["id"].texts()):
-        cause = "this row has no id. `where: not missing(id)` in `data` leaves such rows out."
-        raise DataError(cause, table["id"].locate(texts.index("")))
+        raise DataError(_NO_ID, table["id"].locate(texts.index("")))
     owners = encode(texts)
     originals = dict(zip(texts, table["id"].originals(), strict=True))
     entries = _without_blanks(Entries(owners.codes, encode(table["item"].originals()), table))
@@ -161,7 +169,7 @@ def _from_memory(data: Any, spec: DataSpec, sides: Mapping[str, Table]) -> Trans
         if form == "baskets":
             raise DataError("a frame is `long` or `wide`. Pass baskets as a list.", Place("data"))
         notes = () if spec.format else (f"the frame is read as `format: {form}`",)
-        return _from_table(replace(table, notes=notes), index, form, spec, sides)
+        return _from_table(replace(table, notes=(*table.notes, *notes)), index, form, spec, sides)
     _refuse_column_keys(spec)
     is_dense = isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf"
     if is_dense or hasattr(data, "tocsr"):

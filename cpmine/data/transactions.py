@@ -1,7 +1,7 @@
 """Transactions as flat arrays, in memory that follows the number of entries."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -43,6 +43,8 @@ class Transactions:
     entry_table: Table
     codings: Mapping[str, Coding] | None = None
     """For a wide table, how each column gave its items."""
+    item_columns: Mapping[str, int] = field(default_factory=dict)
+    """For the items of which a row can have only one, a number above 0 for their column."""
 
     @cached_property
     def holders(self) -> Ragged:

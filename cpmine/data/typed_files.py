@@ -1,6 +1,7 @@
 """Workbooks and Parquet. Their cells become the text that a CSV export would have."""
 
 import io
+import math
 from datetime import datetime, time
 from functools import cache
 from typing import Any
@@ -8,12 +9,16 @@ from unicodedata import normalize
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
+from cpmine.data.coded import encode
 from cpmine.data.grids import Grid
 from cpmine.data.table import Column, Table
 from cpmine.data.text_columns import TextColumn
 from cpmine.errors import DataError, Place, quoted, unknown
 from cpmine.query.model import FileSpec
 from cpmine.text_files import read_bytes
+
+# Fifteen digits hide the noise of a spreadsheet's arithmetic.
+_AS_A_SHEET_SHOWS = ".15g"
 
 
 def read_workbook(spec: FileSpec) -> Grid:
@@ -32,7 +37,9 @@ def read_workbook(spec: FileSpec) -> Grid:
         listed = ", ".join(quoted(sheet.name) for sheet in filled)
         raise DataError(f"it has several sheets: {listed}. Choose one with `sheet`.", place)
     rows = filled[0].to_python(skip_empty_area=False, preserve_errors=True) if filled else []
-    return Grid.of(enumerate((list(map(_as_written, row)) for row in rows), 1), spec)
+    return Grid.of(
+        enumerate(([_as_written(cell, spec.decimal) for cell in row] for row in rows), 1), spec
+    )
 
 
 def read_parquet(spec: FileSpec) -> Table:
@@ -49,7 +56,7 @@ def read_parquet(spec: FileSpec) -> Table:
     if len(set(names)) < len(names):
         raise DataError("two columns have the same name.", Place(source))
     columns = {
-        name: _parquet_column(name, cells, source)
+        name: _parquet_column(name, cells, spec)
         for name, cells in zip(names, stored.columns, strict=True)
         # pandas stores an index that has no name under this one.
         if not name.startswith("__index_level_")
@@ -57,34 +64,42 @@ def read_parquet(spec: FileSpec) -> Table:
     return Table(source, stored.num_rows, columns)
 
 
-def _parquet_column(name: str, cells: Any, source: str) -> Column:
+def _parquet_column(name: str, cells: Any, spec: FileSpec) -> Column:
     import pyarrow
+
+    source, types = str(spec.path), pyarrow.types
 
     @cache
     def as_text() -> Column:
-        kind = cells.type.value_type if pyarrow.types.is_dictionary(cells.type) else cells.type
-        if pyarrow.types.is_nested(kind):
+        kind = cells.type.value_type if types.is_dictionary(cells.type) else cells.type
+        if types.is_nested(kind):
             cause = f"the column {quoted(name)} holds collections. Give each value a row."
             raise DataError(cause, Place(source))
         # Only Arrow knows that a float32 0.7 is 0.7.
-        plain = cells.cast(pyarrow.string() if pyarrow.types.is_floating(kind) else kind)
-        coded = plain.combine_chunks().dictionary_encode(null_encoding="encode")
-        texts = [_as_written(each).strip() for each in coded.dictionary.to_pylist()]
-        column = list(map(texts.__getitem__, coded.indices.to_numpy().tolist()))
-        return TextColumn(column, source, range(1, len(cells) + 1), ".,")
+        plain = (
+            cells.cast(pyarrow.string()).cast(pyarrow.float64())
+            if kind == pyarrow.float32()
+            else cells
+        )
+        codes, values = encode(plain.to_pylist())
+        texts = [_as_written(each, ".", "").strip() for each in values]
+        decimal = spec.decimal if spec.is_decimal_stated and str in map(type, values) else ".,"
+        column = list(map(texts.__getitem__, codes.tolist()))
+        return TextColumn(column, source, range(1, len(cells) + 1), decimal)
 
     return Column(
         lambda: as_text().values, lambda row: Place(source, row + 1), lambda: as_text().texts()
     )
 
 
-def _as_written(cell: Any) -> str:
+def _as_written(cell: Any, decimal: str = ".", precision: str = _AS_A_SHEET_SHOWS) -> str:
     match cell:
         case str():
             return normalize("NFC", cell)
+        case float() if cell.is_integer() and abs(cell) < 1e18:
+            return str(int(cell))
         case float():
-            # A spreadsheet shows 15 digits, which hides the noise of its arithmetic.
-            return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else f"{cell:.15g}"
+            return "" if math.isnan(cell) else format(cell, precision).replace(".", decimal)
         case bool():
             return str(cell).lower()
         case datetime() if cell.time() == time() and not cell.tzinfo:

@@ -32,13 +32,15 @@ def metadata_of(table: Table, spec: DataSpec) -> Table:
     return replace(table, columns={k: column for k, column in table.columns.items() if k in kept})
 
 
-def wide_entries(table: Table, spec: DataSpec) -> tuple[Entries, dict[str, Coding]]:
+def wide_entries(table: Table, spec: DataSpec) -> tuple[Entries, dict[str, Coding], dict[str, int]]:
+    """The entries, and the `codings` and `item_columns` of `Transactions`."""
     if len(table.columns) == 1 and (hint := delimiter_hint(table.columns)):
         raise DataError(f"the table has only one column.{hint}", Place(table.source, 1))
     bins = {name and table.find(name): each for name, each in spec.bins.items()}
     attributes, codings = metadata_of(table, spec).columns, dict(spec.codings or {})
     owners, codes = [np.zeros(0, int)], [np.zeros(0, int)]
     names: dict[str, int] = {}
+    item_columns: dict[str, int] = {}
     for name in list(codings) or [name for name in table.columns if name not in attributes]:
         if not name:
             cause = "a column has no name. If it numbers the rows, name it id."
@@ -50,10 +52,16 @@ def wide_entries(table: Table, spec: DataSpec) -> tuple[Entries, dict[str, Codin
         if clash := names.keys() & set(items):
             raise DataError(f"two columns give the item {quoted(min(clash))}.", Place(table.source))
         numbers = [-1 if item is None else names.setdefault(item, len(names)) for item in items]
+        if codings[name] != "flag":
+            item_columns |= dict.fromkeys(filter(None, items), len(owners))
         by_row = np.array(numbers, int)[cells.codes]
         owners.append(np.flatnonzero(by_row >= 0))
         codes.append(by_row[by_row >= 0])
-    return Entries(np.concatenate(owners), Coded(np.concatenate(codes), list(names))), codings
+    return (
+        Entries(np.concatenate(owners), Coded(np.concatenate(codes), list(names))),
+        codings,
+        item_columns,
+    )
 
 
 def _as_flag(value: Value) -> Any:
@@ -76,18 +84,14 @@ def _item_names(name: str, column: Column, cells: Coded, coding: Coding) -> Iter
     """The item that each different cell gives, if any."""
     values: list[Any] = list(cells.names if coding == "text" else map(identity, cells.names))
     values = list(map(_as_flag, values)) if coding == "flag" else values
-    for code, each in enumerate(values):
-        if (
-            each not in (0, 1, None)
-            if coding == "flag"
-            else coding != "text" and isinstance(each, str)
-        ):
-            has, wanted = ("is an item", "0 or 1") if coding == "flag" else ("has bins", "a number")
-            hint = " (see `decimal`)" * bool(_WITH_COMMA.fullmatch(as_text(each)))
-            cause = f"{name} {has}, but {quoted(as_text(each))} is not {wanted}{hint}."
+    for code, each in enumerate(values if coding != "text" else ()):
+        if isinstance(each, str):
+            hint = " (see `decimal`)" * bool(_WITH_COMMA.fullmatch(each))
+            has = "had numbers" if coding == "flag" else "has bins"
+            cause = f"{name} {has}, but {quoted(each)} is not a number{hint}."
             raise DataError(cause, column.locate(int(np.argmax(cells.codes == code))))
     if coding == "flag":
-        return (name if flag else None for flag in values)
+        return (name if flag == 1 else None for flag in values)
     if isinstance(coding, str):
         return (None if each is None else f"{name}={as_text(each)}" for each in values)
     cuts = list(map(Fraction, coding))

@@ -104,9 +104,7 @@ class PlainSpace:
         return Ragged.of_rows([self.members(codes[row], set_name) for row in range(len(codes))])
 
     def code_of(self, text: str) -> Array:
-        raise CpmineError(
-            "these patterns belong to their snapshots, so other data cannot have them."
-        )
+        raise NotImplementedError
 
     def primitive(self, code: Array, primitive: Primitive) -> Value:
         raise TypeError(f"{primitive.name} is no primitive of {self.language.name}")

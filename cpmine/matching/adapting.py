@@ -16,7 +16,7 @@ from cpmine.query.model import Query
 from cpmine.results.origin import Origin
 from cpmine.text_files import suffix_of
 
-_KEYS_OF_A_FORMAT = ("delimiter", "decimal", "sheet", "header_row")
+_KEYS_OF_A_FORMAT = ("delimiter", "decimal", "sheet")
 # Other records may have the same ids, and would get attributes that are not theirs.
 _TABLES_OF_RECORDS = ("graphs", "transactions", "sequences")
 
@@ -52,23 +52,22 @@ def _adapted(document: Node, folder: Path, path: Path | None, keys: Mapping[str,
     if "query" in data:
         data["query"], keys = _adapted(data["query"], folder, path, keys), {}
     if not is_same:
-        kinds = {each and suffix_of(each) for each in (old, path)}
-        dropped = ["last_row", *_KEYS_OF_A_FORMAT * (len(kinds) > 1)]
-        if len(kinds) > 1 and not kinds <= {*TABLE_SUFFIXES, None}:
-            dropped += ["format"] * (
-                path is None
-                or suffix_of(path) not in TABLE_SUFFIXES
-                or whole["find"].written == "subgraph"
-            )
-        data = {key: node for key, node in data.items() if key not in dropped}
+        data = {key: node for key, node in data.items() if key not in _keys_of_the_file(old, path)}
         if tables := data.get("tables"):
-            kept = {
-                k: t for k, t in tables.mapping("tables").items() if k not in _TABLES_OF_RECORDS
-            }
+            sides = tables.mapping("tables").items()
+            kept = {name: table for name, table in sides if name not in _TABLES_OF_RECORDS}
             data["tables"] = replace(tables, content=kept)
-    return replace(
-        document, content={**whole, "data": Node({**data, **_from_here(keys)}, document.place)}
-    )
+    section = Node({**data, **_from_here(keys)}, document.place)
+    return replace(document, content={**whole, "data": section})
+
+
+def _keys_of_the_file(old: Path | None, new: Path | None) -> tuple[str, ...]:
+    """Those that do not carry over. None stands for data in memory."""
+    before, after = (path and suffix_of(path) for path in (old, new))
+    if before == after:
+        return ()
+    is_same_layout = {before, after} <= {*TABLE_SUFFIXES, None}
+    return _KEYS_OF_A_FORMAT if is_same_layout else (*_KEYS_OF_A_FORMAT, "format")
 
 
 def _from_here(keys: Mapping[str, Node]) -> dict[str, Node]:

@@ -18,7 +18,7 @@ from cpmine.query.source import parse_expression
 ATOM_FEATURES = ("element", "charge", "aromatic", "ring")
 BOND_FEATURES = ("order", "ring")
 _MOST_BINS = 10_000
-FILE_KEYS = ("path", "columns", "delimiter", "decimal", "sheet", "header_row", "last_row")
+FILE_KEYS = ("path", "columns", "delimiter", "decimal", "sheet", "header_row", "totals")
 
 
 def read_data_section(
@@ -101,10 +101,10 @@ def _read_file(keys: dict[str, Node], node: Node, folder: Path) -> FileSpec:
         "decimal" in keys,
         Region(
             keys["sheet"].text("sheet") if "sheet" in keys else None,
-            *(
-                _row_number(keys[key]) if key in keys else None
-                for key in ("header_row", "last_row")
-            ),
+            _row_number(keys["header_row"]) if "header_row" in keys else None,
+            keys["totals"].choice("value of totals", ("skip", "keep"))
+            if "totals" in keys
+            else None,
         ),
     )
 

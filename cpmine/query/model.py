@@ -9,7 +9,7 @@ from typing import Any
 from cpmine.errors import Place
 from cpmine.languages.vocabulary import Language
 from cpmine.query.document import Node
-from cpmine.query.expressions import Attribute, Constant, Element, Expression, walk
+from cpmine.query.expressions import Attribute, Constant, Element, Expression, Primitive, walk
 
 DATA_ROW = Element("dataset", 0)
 """The row that `data.where` speaks of."""
@@ -102,7 +102,8 @@ class Region:
 
     sheet: str | None = None
     header_row: int | None = None
-    last_row: int | None = None
+    totals: str | None = None
+    """Whether to `skip` or `keep` a last row that starts with Total."""
 
 
 @dataclass(frozen=True)
@@ -181,7 +182,7 @@ class DataSpec:
     times: TimeSpec = field(default=TimeSpec(), repr=False)
     attributes: AttributeSpec = field(default_factory=AttributeSpec, repr=False)
     codings: Mapping[str, Coding] | None = field(default=None, repr=False)
-    """The columns of a wide table as they were read for an earlier result."""
+    """The columns of a wide table or a relation, as they were read for an earlier result."""
     targets: Mapping[str, Sequence[Any]] = field(default_factory=dict, repr=False)
     """More attributes, each with a value for every record in turn."""
 
@@ -208,6 +209,11 @@ class Query:
         data = (each.path for each in (self.data.file, *self.data.tables.values()))
         inner = self.data.query.files() if self.data.query else []
         return [*self.sources, *filter(None, (*data, self.data.save)), *inner]
+
+    @property
+    def is_on_one_graph(self) -> bool:
+        others = self.language.other_supports
+        return any(isinstance(part, Primitive) and part.name in others for part in self.parts())
 
     def clauses(self) -> Iterator[Clause]:
         """All that speak of patterns."""

@@ -46,7 +46,7 @@ _FILE = {
     "decimal": ({"enum": [".", ","]}, "The decimal mark."),
     "sheet": (_TEXT, "The sheet of a workbook."),
     "header_row": (_ROW, "The row of the header. Those above it are skipped."),
-    "last_row": (_ROW, "The last row of the table."),
+    "totals": ({"enum": ["skip", "keep"]}, "What to do with a last row that starts with Total."),
 }
 _WINDOW = _keys({"size": (_TEXT, "Its length."), "origin": (_TEXT, "When one starts.")}, "size")
 _CHANGES = {

@@ -77,7 +77,8 @@ const headings = add(document.querySelector("thead"), "tr");
 if (pictures.length) add(headings, "th", "picture");
 for (const column of columns) {
   const heading = add(headings, "th", "", column.kind);
-  add(heading, "button", column.name).addEventListener("click", () => sort(column, heading));
+  add(heading, "button", column.name);
+  heading.addEventListener("click", () => sort(column, heading));
 }
 search.addEventListener("input", filter);
 for (const [button, step] of [[previous, -ROWS_ON_A_PAGE], [next, ROWS_ON_A_PAGE]]) {

@@ -19,7 +19,9 @@ class ArrowTables:
         self._layout = layout
         has_cover = any(column.kind == "cover" for column in layout.columns)
         ids = layout.space.record_ids() if has_cover else ()
-        self._ids = pyarrow.array(ids) if set(map(type, ids)) in ({str}, {int}) else None
+        kinds = set(map(type, ids))
+        is_plain = kinds == {str} or (kinds == {int} and max(map(abs, ids)) < 2**63)
+        self._ids = pyarrow.array(ids) if is_plain else None
         self.encodings: dict[str, dict[str, bool]] = {}
         """For each column whose type depends on its values, what `restored` needs to know."""
 

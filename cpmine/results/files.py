@@ -23,6 +23,10 @@ FORMAT_OF_SUFFIX = {
 def format_of(path: Path, formats: Collection[str]) -> str:
     known = [suffix for suffix, name in FORMAT_OF_SUFFIX.items() if name in formats]
     if (suffix := path.suffix.lower()) not in known:
+        if suffix in FORMAT_OF_SUFFIX:
+            raise CpmineError(
+                f"these patterns are written as {', '.join(known)}.", Place(str(path))
+            )
         raise CpmineError(unknown("output extension", suffix, known), Place(str(path)))
     return FORMAT_OF_SUFFIX[suffix]
 

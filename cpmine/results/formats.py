@@ -1,7 +1,6 @@
-"""Output formats. Those that are lines of text turn batches into bytes as they arrive."""
+"""The formats that are lines of text. Each turns batches into bytes as they arrive."""
 
 from collections.abc import Callable, Iterator
-from pkgutil import resolve_name
 from typing import BinaryIO
 
 from cpmine.patterns.batch import Batch
@@ -11,17 +10,8 @@ from cpmine.results.layout import Delivery, Layout
 
 Parts = Iterator[Text | str]
 
-_WRITERS = {
-    "parquet": "cpmine.results.parquet:write_parquet",
-    "graphml": "cpmine.results.graphs:write_graphml",
-    "html": "cpmine.report.page:write_page",
-}
 
-
-def write(stream: BinaryIO, format_name: str, delivery: Delivery) -> None:
-    if format_name in _WRITERS:
-        resolve_name(_WRITERS[format_name])(stream, delivery)
-        return
+def write_lines(stream: BinaryIO, format_name: str, delivery: Delivery) -> None:
     layout, written = delivery.layout, 0
     if format_name == "csv":
         names = ["pattern", *(column.name for column in layout.columns)]

@@ -1,12 +1,13 @@
 """What the columns of a result are, and where in its batches and space their values lie."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cpmine.languages.space import Space
+from cpmine.languages.vocabulary import Language
 from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Listing, is_condition, is_whole
@@ -54,19 +55,21 @@ def layout_of(plan: Plan, in_memory: bool = False) -> Layout:
     is_ranked = any(isinstance(step, Best) for step in steps)
     return Layout(
         plan.space,
-        tuple(_shown(plan, column) for column in plan.query.show),
+        tuple(
+            shown_of(plan.space.language, column, list(plan.measures)) for column in plan.query.show
+        ),
         len(plan.measures),
         "first" if is_ranked else "most frequent" if "cover" in language.sets else "largest",
         tuple(measure.text for measure in skylines[-1]),
         tuple(plan.query.files()),
-        cache(partial(origin_of, plan, Path.cwd(), in_memory)),
+        cache(partial(origin_of, plan.query, plan.space.learnt, Path.cwd(), in_memory)),
     )
 
 
-def _shown(plan: Plan, column: Clause) -> Shown:
-    language, shown = plan.space.language, column.expression
+def shown_of(language: Language, column: Clause, measures: Sequence[Clause] = ()) -> Shown:
+    shown = column.expression
     if not isinstance(shown, Listing):
-        measure = list(plan.measures).index(column)
+        measure = measures.index(column) if measures else 0
         if is_condition(shown):
             return Shown(column.text, "truth", measure)
         return Shown(column.text, "whole" if is_whole(shown) else "number", measure)

@@ -6,8 +6,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from cpmine.planning.plan import Plan
 from cpmine.query.document import to_yaml
+from cpmine.query.model import Query
 from cpmine.query.restating import restated
 
 
@@ -23,9 +23,8 @@ class Origin:
     versions: Mapping[str, str]
 
 
-def origin_of(plan: Plan, folder: Path, in_memory: bool) -> Origin:
+def origin_of(query: Query, learnt: Mapping[str, Any], folder: Path, in_memory: bool) -> Origin:
     """`folder` is the working directory of the run."""
-    query, learnt = plan.query, plan.space.learnt
     packages = ["cpmine", "numba", "numpy", "ortools", "python-sat", "igraph"]
     versions = {
         name: metadata.version(name) for name in packages + ["rdkit"] * ("labelling" in learnt)

@@ -12,14 +12,13 @@ import numpy as np
 import pyarrow
 from pyarrow import parquet
 
-from cpmine.errors import DataError, Place
+from cpmine.errors import DataError, Place, quoted
 from cpmine.patterns.batch import Batch
 from cpmine.results.arrow import ArrowTables, restored
 from cpmine.results.layout import Delivery, Layout, Shown
 from cpmine.results.origin import Origin
 from cpmine.results.stored import stored_result
 from cpmine.results.summary import Optimum, Summary
-from cpmine.text_files import read_bytes
 
 FORMAT_VERSION = 1
 _KEY = "cpmine"
@@ -61,18 +60,20 @@ def _grouped(batches: Iterable[Batch], measure_count: int, most: float) -> Itera
     yield Batch.concatenate(held)
 
 
-def read_result(path: Path) -> tuple[Layout, Batch, Summary]:
+def read_result(content: bytes, path: Path) -> tuple[Layout, Batch, Summary]:
     place = Place(str(path))
     try:
-        file = parquet.ParquetFile(pyarrow.BufferReader(read_bytes(path)))
-        header = json.loads((file.metadata.metadata or {})[_KEY.encode()])
-        if header["format_version"] != FORMAT_VERSION:
-            cause = f"it has format version {header['format_version']}, so it needs a newer cpmine."
-            raise DataError(cause, place)
-        return _result(file.read(), header, path)
-    except (pyarrow.ArrowException, OSError, KeyError, ValueError, TypeError):
+        file = parquet.ParquetFile(pyarrow.BufferReader(content))
+        header, table = json.loads((file.metadata.metadata or {})[_KEY.encode()]), file.read()
+    except (pyarrow.ArrowException, OSError, KeyError, ValueError):
         cause = "this is not a result that cpmine saved. Only `-o FILE.parquet` keeps one whole."
         raise DataError(cause, place) from None
+    if header["format_version"] != FORMAT_VERSION:
+        cause = f"it has format version {header['format_version']}, so it needs a newer cpmine."
+        raise DataError(cause, place)
+    if missing := {"pattern", *header["columns"]} - set(table.column_names):
+        raise DataError(f"it has lost its column {quoted(min(missing))}.", place)
+    return _result(table, header, path)
 
 
 def _result(table: Any, header: dict[str, Any], path: Path) -> tuple[Layout, Batch, Summary]:

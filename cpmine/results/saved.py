@@ -38,6 +38,7 @@ def fingerprint_of(query: Query) -> str | None:
     files = data.file, *data.tables.values()
     for keys in (data.times, data.attributes, query.settings, *(each.region for each in files)):
         digest.update(repr(keys).encode() * (keys != type(keys)()))
+    digest.update(b"." * sum(each.is_decimal_stated and each.decimal == "." for each in files))
     for path in filter(None, (each.path for each in files)):
         for file in sorted(path.iterdir()) if path.is_dir() else [path]:
             if file.is_file() and file.suffix != ".npz":

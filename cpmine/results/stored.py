@@ -11,10 +11,12 @@ from cpmine.errors import CpmineError
 from cpmine.jit import Array
 from cpmine.languages import LANGUAGES
 from cpmine.languages.dominance import Containment
+from cpmine.languages.names import read_groups
 from cpmine.languages.space import Domain, PlainSpace, Space
 from cpmine.patterns.batch import MEASURE, Batch
 from cpmine.patterns.ragged import Ragged, Text
 from cpmine.query.expressions import Listing
+from cpmine.query.values import name_of
 from cpmine.results.layout import Layout, Shown
 from cpmine.results.origin import Origin
 
@@ -54,22 +56,30 @@ class StoredSpace(PlainSpace):
     def listing(self, code: Array, name: str) -> list[Any]:
         if name in self._listings:
             return list(self._listings[name][code[0]])
-        space, own = self.in_data(code, f"its {name}")
+        space, own = self.in_data(code, f"`{name}`")
         return [] if own is None else space.listing(own, name)
 
     def occurrences(self, code: Array) -> Iterator[Any]:
-        space, own = self.in_data(code, "its occurrences")
+        space, own = self.in_data(code, "`occurrences`")
         return iter(()) if own is None else space.occurrences(own)
 
     def to_networkx(self, code: Array) -> Any:
         import networkx as nx
 
-        space, own = self.in_data(code, "its edges")
+        if "edges" in self._listings and self._live is None:
+            graph = nx.empty_graph(read_groups(self._texts[code[0]])[0])
+            graph.add_edges_from(
+                tuple(map(name_of, edge)) for edge in self._listings["edges"][code[0]]
+            )
+            return graph
+        space, own = self.in_data(code, "`edges`")
         return nx.Graph() if own is None else space.to_networkx(own)
 
     def in_data(self, code: Array, what: str) -> tuple[Space, Array | None]:
         if self._live is None:
-            cause = f"a saved pattern needs data to find {what}. Use `cpmine.match` first."
+            cause = (
+                f"{what} was not saved. Mine it again with that in `show`, or use `cpmine.match`."
+            )
             raise NeedsDataError(cause)
         return self._live.space, self._live.codes[code[0]]
 

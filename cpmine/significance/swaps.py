@@ -37,6 +37,8 @@ def swapped(edges: Edges, generator: np.random.Generator) -> Edges:
     tails, heads = (end[order].astype(np.int64) for end in edges[:2])
     firsts, ends = (np.searchsorted(groups, groups, side) for side in ("left", "right"))
     sizes, turns = (ends - firsts) * (groups >= 0), edges.can_turn[order]
+    turned = turns & (generator.random(count) < 0.5)
+    tails, heads = np.where(turned, heads, tails), np.where(turned, tails, heads)
     for done in range(0, _SWAPS_PER_EDGE * count, _SWAPS_PER_CALL):
         chains = _Chains(
             np.full(4 << count.bit_length(), _NONE, np.int32),
@@ -106,14 +108,14 @@ def _swap(
         other = firsts[one] + ((draw >> 1 & (1 << 30) - 1) * sizes[one] >> 30)
         if sizes[one] == 0 or one == other:
             continue
-        if can_turn[other] and draw & 1:
-            tails[other], heads[other] = heads[other], tails[other]
-        if _is_taken(chains, tails, heads, tails[one], heads[other]) or _is_taken(
-            chains, tails, heads, tails[other], heads[one]
+        # Swapping a tail is to turn the edge, swap its head, and turn it back.
+        near, far = (heads, tails) if can_turn[other] and draw & 1 else (tails, heads)
+        if _is_taken(chains, tails, heads, tails[one], far[other]) or _is_taken(
+            chains, tails, heads, near[other], heads[one]
         ):
             continue
         for edge in (one, other):
             _unlink(chains, edge, _key(chains, tails[edge], heads[edge]))
-        heads[one], heads[other] = heads[other], heads[one]
+        heads[one], far[other] = far[other], heads[one]
         for edge in (one, other):
             _link(chains, edge, _key(chains, tails[edge], heads[edge]))

@@ -1,11 +1,11 @@
 """Corrected p-values, by the highest score that the same query finds in each random data set.
 
 The patterns were chosen by looking at the data, so each random data set must get to choose its
-own. Scores are standardised, or common patterns would hide all others.
+own.
 """
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -13,13 +13,14 @@ import numpy as np
 
 from cpmine.jit import Array
 from cpmine.languages.space import Space
-from cpmine.measuring import Members, in_parts, measure, measuring_plan, members_in
+from cpmine.measuring import Members, measure, measuring_plan, members_in
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Ragged
 from cpmine.planning.plan import Plan
 from cpmine.planning.planner import make_plan
 from cpmine.query.model import P_VALUE, Significance
-from cpmine.significance.nulls import null_model, reads_records
+from cpmine.significance.nulls import is_fixed, null_model, reads_records
+from cpmine.significance.scoring import StandardScores, raw_scores
 
 _REFERENCES, _MINED_REFERENCES = 30, 5
 _RUNS_AT_ONCE = 25
@@ -40,7 +41,6 @@ class SignificanceTest:
         earlier = plan.query.keep[: plan.query.keep.index(step)]
         self._query = replace(plan.query, keep=earlier, show=(step.by,))
         self._seeds = np.random.default_rng(step.seed)
-        self._moments: dict[bytes, tuple[float, float]] = {}
         self._same_everywhere: tuple[Ragged, Members] | None = None
         """The patterns, if a shuffle cannot change which the query finds."""
         self.remark = ""
@@ -78,27 +78,31 @@ class SignificanceTest:
         def drawn(count: int) -> Iterator[Space]:
             return (draw(own) for own in self._seeds.spawn(count) if not self._should_stop())
 
-        self._references = [
-            measuring_plan(self._query, each, (step.by,)) for each in drawn(_REFERENCES)
-        ]
-        typical = [
-            self._found_in(each.space).codes for each in self._references[:_MINED_REFERENCES]
-        ]
-        variances = self._moments_of(
-            Ragged.concatenate([batch.codes.take(np.zeros(0, int)), *typical])
-        )[1]
-        # Without this, a pattern that never varies in the references would score without bound.
-        self._least_variance = variances.mean() if len(variances) else 0.0
+        is_raw = is_fixed(self._query, self._plan.space, step)
+        score = raw_scores if is_raw else self._standardised(drawn(_REFERENCES))
         column = list(self._plan.measures).index(step.by)
-        scores = self._scores(batch.codes, batch.measures["value"][:, column])
-        while (left := step.runs - len(highest)) and not self._should_stop():
-            runs = self._highest_scores(list(map(self._found_in, drawn(min(left, _RUNS_AT_ONCE)))))
-            highest += [] if self._should_stop() else runs
-            if 1 + sum(each >= scores.max() - _TIE for each in highest) > step.level * (
-                1 + step.runs
-            ):
+        scores = score(batch.codes, batch.measures["value"][:, column])
+        best, most_beaten = scores.max() - _TIE, step.level * (1 + step.runs) - 1
+        beaten = 0
+        while (left := step.runs - len(highest)) and beaten <= most_beaten:
+            # Scoring many runs at once is cheaper, but a stop loses them all.
+            runs = list(map(self._found_in, drawn(min(left, 1 + len(highest) // 4, _RUNS_AT_ONCE))))
+            whole = Batch.concatenate([Batch.empty(1), *runs])
+            own = score(whole.codes, whole.measures["value"][:, 0])
+            if self._should_stop():
                 break
+            parts = np.split(own, np.cumsum(list(map(len, runs)))[:-1])
+            highest += (newest := [part.max(initial=-np.inf) for part in parts])
+            beaten += sum(bool(each >= best) for each in newest)
         return scores, highest
+
+    def _standardised(self, spaces: Iterable[Space]) -> StandardScores:
+        references = [measuring_plan(self._query, each, (self._step.by,)) for each in spaces]
+        mined = (self._found_in(each.space).codes for each in references[:_MINED_REFERENCES])
+        typical = Ragged.concatenate([Ragged.of_rows([]), *mined])
+        return StandardScores(
+            references, typical, self._step.against == "shuffle", self._should_stop
+        )
 
     def _found_in(self, space: Space) -> Batch:
         if self._same_everywhere is None:
@@ -107,44 +111,6 @@ class SignificanceTest:
         found, plan = Batch.of_codes(codes, 1), measuring_plan(self._query, space, (self._step.by,))
         found.measures["value"] = measure(plan, codes, members, self._should_stop)
         return found
-
-    def _highest_scores(self, runs: Sequence[Batch]) -> list[float]:
-        if not runs:
-            return []
-        whole = Batch.concatenate(runs)
-        scores = self._scores(whole.codes, whole.measures["value"][:, 0])
-        parts = np.split(scores, np.cumsum(list(map(len, runs)))[:-1])
-        return [part.max(initial=-np.inf) for part in parts]
-
-    def _scores(self, codes: Ragged, values: Array) -> Array:
-        """An undefined value is no surprise, and neither is an infinity that chance reaches."""
-        means, variances = self._moments_of(codes)
-        with np.errstate(all="ignore"):
-            gaps = np.where(np.isclose(values, means, rtol=1e-9, atol=0), 0, values - means)
-            scores = gaps / np.sqrt(variances + self._least_variance)
-        return np.where(np.isnan(scores) | (gaps == 0), -np.inf, scores)
-
-    def _moments_of(self, codes: Ragged) -> Array:
-        """The mean and the variance of each pattern's measure in the references."""
-        keys = [codes[row].tobytes() for row in range(len(codes))]
-        rows = {key: row for row, key in enumerate(keys) if key not in self._moments}
-        for part in in_parts(self._plan.space, codes.take(np.array(list(rows.values()), int))):
-            # A shuffle leaves every set as it is.
-            shared = self._step.against == "shuffle" and members_in(self._plan.space, part)
-            columns = [
-                measure(each, part, shared or members_in(each.space, part), self._should_stop)[:, 0]
-                for each in self._references
-                if not self._should_stop()
-            ]
-            if self._should_stop():
-                return np.zeros((2, len(keys)))
-            values = np.nan_to_num(columns, nan=0, posinf=np.inf, neginf=0)
-            variances = np.where(np.isinf(values), 0, values).var(axis=0)
-            moments = zip(values.mean(axis=0).tolist(), variances.tolist(), strict=True)
-            self._moments.update(
-                zip((part[row].tobytes() for row in range(len(part))), moments, strict=True)
-            )
-        return np.array(list(map(self._moments.__getitem__, keys))).reshape(-1, 2).T
 
 
 @contextmanager

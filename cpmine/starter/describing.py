@@ -1,12 +1,13 @@
 """The columns of a table in words."""
 
+import keyword
 import re
 from collections import Counter
 from statistics import median_high
 from typing import Any
 
 from cpmine.data.table import Column, Table
-from cpmine.errors import quoted
+from cpmine.errors import counted, quoted
 from cpmine.query.values import as_text, is_numeral
 
 _MOST_COLUMNS = 30
@@ -25,9 +26,9 @@ def _describe(column: Column) -> str:
     texts = list(map(as_text, counts))
     if texts and all(map(is_numeral, texts)):
         low, high = min(texts, key=float), max(texts, key=float)
-        return f"{len(texts):,} different numbers, from {low} to {high}{missing}"
+        return f"{counted(len(texts), 'different number')}, from {low} to {high}{missing}"
     example = f", such as {quoted(texts[0][:40])}" if texts else ""
-    return f"{len(texts):,} different texts{example}{missing}"
+    return f"{counted(len(texts), 'different text')}{example}{missing}"
 
 
 def contrast_on(table: Table, names: list[str]) -> tuple[str, str, str] | None:
@@ -35,7 +36,7 @@ def contrast_on(table: Table, names: list[str]) -> tuple[str, str, str] | None:
     for name in reversed(names):
         counts: Any = Counter(each for each in table[name].values if each is not None)
         word = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_").lower()
-        word = word if word.isidentifier() else "activity"
+        word = word if word.isidentifier() and not keyword.iskeyword(word) else "activity"
         if len(counts) == 2:
             rarer = as_text(counts.most_common()[-1][0])
             return name, word, f"== {rarer if is_numeral(rarer) else quoted(rarer)}"

@@ -56,6 +56,7 @@ class Guess:
     keys: dict[str, Any] = field(default_factory=dict)
     """Of `data`."""
     tables: list[Table] = field(default_factory=list)
+    is_network: bool = False
     per_time: bool = False
     unused: list[str] = field(default_factory=list)
     """The columns of the first table that may be attributes of its records."""
@@ -118,33 +119,60 @@ def _from_table(file: FileSpec, times: TimeSpec, find: str | None, form: str | N
         except RegionError as failure:
             if failure.key in region or getattr(file.region, failure.key):
                 raise
-            region[failure.key] = failure.row
-    roles = _roles(table, file)
+            region[failure.key] = failure.value
+    if not table.length:
+        raise DataError("it has no row below its header.", Place(table.source))
+    found = _from_columns(Guess(find or "", region, [table]), file, times, form)
+    found.find = found.find or "itemset"
+    return found
 
-    def has(*names: str) -> bool:
-        return form != "wide" and all(name in roles for name in names)
 
+def _from_columns(found: Guess, file: FileSpec, times: TimeSpec, form: str | None) -> Guess:
+    (table,), find = found.tables, found.find
+    roles = {} if form == "wide" else _roles(table, file)
+    has_ends = roles.keys() >= {"source", "target"}
     if find == "nset":
-        return Guess(find, region, [table])
-    if has("smiles") and find in (None, "subgraph"):
-        found = Guess("subgraph", region | {"bonds": ["order", "ring"]}, [table])
-        return _with_roles(found, roles, ["smiles"])
-    if has("source", "target") and find not in ("itemset", "rule", "sequence", "episode"):
-        return _network(Guess(find or "vertex_set", region, [table]), file, times)
-    if find in ("sequence", "episode"):
-        return _with_roles(Guess(find, region, [table]), roles, ["id", "time", "item"])
-    if find == "covariation":
-        return Guess(find, region | {"format": "wide"}, [table])
-    if form == "long" or (
-        has("id", "item") and len(set(table[roles["id"]].texts())) < table.length
+        return found
+    if "smiles" in roles and find in ("", "subgraph"):
+        found.find, found.keys["bonds"] = "subgraph", ["order", "ring"]
+        keys = (name for name in table.columns if re.search(r"(\b|_)id$", name, re.IGNORECASE))
+        named = dict(zip(["id"], keys, strict=False)) | {"smiles": roles["smiles"]}
+        return _with_roles(found, named, ["smiles", "id"])
+    if find in ("vertex_set", "subgraph", *_OVER_TIME) or (
+        has_ends and find in ("", "covariation")
     ):
-        return _with_roles(
-            Guess(find or "itemset", region | {"format": "long"}, [table]), roles, ["id", "item"]
-        )
-    # A column with another text in each row names the rows, and would give only useless items.
-    names = [name for name in table.columns if name.casefold() != "id" and _is_key(table, name)]
-    keys = {"format": "wide", "bins": _BINS} | ({"metadata": names} if names else {})
-    return Guess(find or "itemset", region | keys, [table])
+        found.find = find or "vertex_set"
+        return _network(found, file, times)
+    if find in ("sequence", "episode"):
+        return _with_roles(found, roles, ["id", "time", "item"])
+    if find == "covariation":
+        found.keys["format"] = "wide"
+    elif all(
+        re.fullmatch(r"(item|product)[ _]?\d+", name, re.IGNORECASE) for name in table.columns
+    ):
+        found.keys |= {"format": "baskets", "header_row": found.keys.get("header_row", 1) + 1}
+    elif (lines := {} if form == "wide" else _roles_of_lines(table, roles)) or form == "long":
+        found.keys["format"] = "long"
+        return _with_roles(found, lines, ["id", "item"])
+    else:
+        # A column with another text in each row names the rows, and would give useless items.
+        names = [name for name in table.columns if name.casefold() != "id" and _is_key(table, name)]
+        found.keys |= {"format": "wide", "bins": _BINS} | ({"metadata": names} if names else {})
+    return found
+
+
+def _roles_of_lines(table: Table, roles: dict[str, str]) -> dict[str, str]:
+    """The id and the item, if each row is a line of a basket, which then has several."""
+    names = [name for name in table.columns if name != roles.get("item")]
+    item = roles.get("item") or (names.pop() if len(names) == 2 else None)
+    ids = [*filter(None, [roles.get("id")]), *_named("id", names), *names[:1] * ("id" not in roles)]
+    repeating = (name for name in ids if len(set(table[name].texts())) < table.length)
+    return {"id": key, "item": item} if item and (key := next(repeating, None)) else {}
+
+
+def _named(role: str, names: Iterable[str]) -> list[str]:
+    plain = {name: re.sub(r"[^a-z0-9]", "", name.casefold()) for name in names}
+    return [name for form in _NAMES[role] for name in plain if re.fullmatch(form, plain[name])]
 
 
 def _is_key(table: Table, name: str) -> bool:
@@ -155,11 +183,12 @@ def _is_key(table: Table, name: str) -> bool:
 
 
 def _roles(table: Table, file: FileSpec) -> dict[str, str]:
-    plain = {name: re.sub(r"[^a-z0-9]", "", name.casefold()) for name in table.columns}
-    roles = {role: names[0] for role, names in file.columns.items() if len(names) == 1}
-    for role, forms in _NAMES.items():
-        fitting = (name for form in forms for name in plain if re.fullmatch(form, plain[name]))
-        if name := next((each for each in fitting if each not in roles.values()), None):
+    given = {role: table.find(names[0]) for role, names in file.columns.items() if names}
+    roles = {role: name for role, name in given.items() if name}
+    for role in _NAMES:
+        for name in [each for each in _named(role, table.columns) if each not in roles.values()][
+            :1
+        ]:
             roles.setdefault(role, name)
     return roles
 
@@ -174,13 +203,15 @@ def _with_roles(found: Guess, roles: dict[str, str], wanted: Iterable[str]) -> G
 
 def _network(found: Guess, file: FileSpec, times: TimeSpec) -> Guess:
     roles = _roles(found.tables[0], file)
+    if not found.tables[0].length:
+        raise DataError("it has no row below its header.", Place(found.tables[0].source))
     is_timed = "time" in roles and found.find in ("vertex_set", *_OVER_TIME)
     _with_roles(found, roles, ["source", "target", *["time"] * is_timed]).unused.clear()
     if found.find in ("trigger", "covariation") or (
         found.find in _OVER_TIME and not found.tables[1:]
     ):
         found.keys["topology"] = ["degree", *["clustering"] * (not found.tables[1:])]
-    found.per_time = is_timed and found.find == "vertex_set"
+    found.is_network, found.per_time = True, is_timed and found.find == "vertex_set"
     if is_timed and not times.window:
         columns = (
             table[name] for table in found.tables for name in [roles["time"]] if table.find(name)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cpmine.backends.choice import choose_back_end
+from cpmine.errors import counted
 from cpmine.execution import Execution
 from cpmine.languages.space import Space
 from cpmine.options import Options, Prepared
@@ -23,6 +24,11 @@ class Trial(NamedTuple):
     threshold: int
     patterns: int
     is_finished: bool
+
+    @property
+    def outcome(self) -> str:
+        found = f"gives {counted(self.patterns, 'pattern')}"
+        return found if self.is_finished else "is too low to finish soon"
 
 
 def tune(query_at: Callable[[int], Query], space: Space | None, highest: int) -> Trial:

@@ -36,7 +36,7 @@ class NsetSpace(BlockSpace):
                 (f"{counted(len(relation.tuples), 'tuple')} over {shape}", *relation.notes, *notes)
             ),
         )
-        self.learnt = {"parts": parts}
+        self.learnt = {"codings": dict.fromkeys(tables, "text")}
 
     def bind(self, primitive: Primitive) -> Expression:
         if primitive.name != "volume":

@@ -52,8 +52,9 @@ def _driving_measure(query: Query) -> str | None:
     def named_in(parts: Iterable[Expression]) -> list[str]:
         return [each.name for each in parts if isinstance(each, Primitive) and each.name in names]
 
-    if not (used := named_in(query.parts())):
+    if not query.is_on_one_graph:
         return None
+    used = named_in(query.parts())
     for clause in query.clauses():
         if clause.expression == Listing("cover") or any(map(_reads_cover, walk(clause.expression))):
             cause = f"`support` and `cover` count the graphs of a database, but {used[0]} is for "

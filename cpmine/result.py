@@ -1,5 +1,6 @@
 """What `cpmine.mine` returns."""
 
+import io
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -8,11 +9,11 @@ from typing import Any, overload
 
 import numpy as np
 
+from cpmine import writing
 from cpmine.errors import CpmineError, optional_module, unknown
 from cpmine.languages.space import Space
 from cpmine.languages.subgraph.notation import parse_pattern
 from cpmine.patterns.batch import Batch
-from cpmine.results import formats
 from cpmine.results.cells import column_list, column_values, pattern_texts
 from cpmine.results.files import OutputFile, format_of
 from cpmine.results.layout import Delivery, Layout
@@ -135,6 +136,11 @@ class Result(Sequence[Pattern]):
     def __repr__(self) -> str:
         return f"<Result: {self.summary}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds what a saved result does."""
+        writing.write(stream := io.BytesIO(), "parquet", self.delivery())
+        return from_parquet, (stream.getvalue(), Path.cwd() / "a pickle")
+
     def _repr_html_(self) -> str:
         from cpmine.report.notebook import preview
 
@@ -164,7 +170,7 @@ class Result(Sequence[Pattern]):
         """The extension gives the format. `cpmine.load` reads a .parquet file back."""
         format_name = format_of(Path(path), self._layout.space.language.output_formats)
         with OutputFile(Path(path), self._layout.inputs) as output:
-            formats.write(output.stream, format_name, self.delivery(Path(path).parent))
+            writing.write(output.stream, format_name, self.delivery(Path(path).parent))
 
     def delivery(self, folder: Path = Path()) -> Delivery:
         return Delivery(self._layout, [self._batch], lambda: self.summary, folder)
@@ -178,3 +184,9 @@ class Result(Sequence[Pattern]):
             yield Pattern(
                 layout.space, batch.codes[row], text, dict(zip(names, values, strict=True))
             )
+
+
+def from_parquet(content: bytes, path: Path) -> Result:
+    from cpmine.results.parquet import read_result
+
+    return Result(*read_result(content, path))
