@@ -100,6 +100,7 @@ def test_columns_of_a_long_table_reach_its_rows_items_and_transactions(tmp_path)
         ("a.csv", "id,thing\n1,a\n", {"format": "long"}, "columns: {item"),
         ("a.csv", "id,item\n1,a\n,b\n", {"format": "long"}, "a.csv:3: this row has no id"),
         ("a.csv", "x,y\n1,a\nten,b\n", {"bins": {"x": 2}}, 'a.csv:3: x has bins, but "ten"'),
+        ("a.csv", "x\n" + "\n".join("0123456789!"), {"bins": 2}, 'a.csv:12: x has bins, but "!"'),
         ("a.csv", "x,y\n1,a\n", {"metadata": "z"}, 'unknown column "z"'),
         ("a.dat", "\n", {}, "no transactions"),
     ],

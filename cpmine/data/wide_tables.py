@@ -73,8 +73,9 @@ def _coding_of(name: str, cells: Coded, bins: dict[str | None, Bins]) -> Coding:
     if name not in bins and set(map(_as_flag, values)) <= {0, 1, None}:
         return "flag"
     if texts := [each for each in values if isinstance(each, str)]:
-        # Numbers such as 1,200 would have had bins, so they are refused as numbers.
-        is_binned = name in bins or (None in bins and all(map(_WITH_COMMA.fullmatch, texts)))
+        # One slip, or a comma as in 1,200, must not quietly cost a column its bins.
+        is_numeric = len(values) > 10 * len(texts) or all(map(_WITH_COMMA.fullmatch, texts))
+        is_binned = name in bins or (None in bins and is_numeric)
         return "number" if is_binned else "text"
     cuts = _cuts(bins.get(name, bins.get(None, ())), values, np.bincount(cells.codes).tolist())
     return list(map(str, cuts)) or "number"
