@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import combinations
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ def compare_reading(scratch: Path) -> None:
                 "find": "itemset",
                 "where": "frequency >= 0.5",
             }
-            times.append(cpmine.mine(query).summary.seconds["read"])
+            times.append(median(cpmine.mine(query).summary.seconds["read"] for _ in range(3)))
         peer = _seconds(partial(readers.get(suffix, pandas.read_csv), path))
         print_row([suffix, *times[1:], times[2] / times[1], peer, peer / times[2]])
 
@@ -72,7 +73,7 @@ def compare_writing(scratch: Path) -> None:
         path, times = scratch / f"patterns.{suffix}", []
         for limit in (10, count, 10 * count):
             result = cpmine.mine({"find": "itemset"}, [range(_ITEMS_IN_THE_BASKET)], limit=limit)
-            times.append(_seconds(partial(result.write, path)))
+            times.append(median(_seconds(partial(result.write, path)) for _ in range(3)))
         frame = result.to_pandas()
         peers = {
             "csv": frame.to_csv,
@@ -103,7 +104,7 @@ def time_reports(scratch: Path) -> None:
     results = {
         "itemsets": cpmine.mine({"find": "itemset"}, [range(_ITEMS_IN_THE_BASKET)], limit=10**5),
         "fragments": cpmine.mine(
-            {"data": molecules, "find": "subgraph", "where": ["support >= 3", "size <= 11"]},
+            {"data": molecules, "find": "subgraph", "where": ["support >= 3", "size <= 14"]},
             limit=10**5,
         ),
     }

@@ -122,6 +122,8 @@ def require_attribute(attribute: Attribute, table: Table, advice: str | None = N
         cause = unknown("attribute", name, table.columns)
         if advice:
             cause = f"the {attribute.element.set_name} have no {name}. {advice}"
+        elif "" in table.columns:
+            cause += " A column has no name. If the header is lower down, set `header_row`."
         elif not all(map(str.isidentifier, table.columns)):
             cause += f" `columns: {{{name}: ...}}` gives a column a name that can be used."
         raise AbsentAttributeError(cause, attribute.place, name)

@@ -14,6 +14,7 @@ from cpmine.jit import Array, kernel
 from cpmine.languages.sets.space import SetSpace
 from cpmine.languages.space import Domain, fixed_domain, picked
 from cpmine.languages.vocabulary import Language
+from cpmine.patterns.ragged import Ragged
 from cpmine.query.expressions import Primitive
 from cpmine.query.values import Number, Value
 
@@ -40,13 +41,28 @@ class NetworkSpace(SetSpace):
         return {**sizes, "edges": (least, min(most, math.comb(sizes["vertices"][1], 2)))}
 
     def members(self, code: Array, set_name: str) -> Sequence[int]:
-        if set_name == "vertices":
-            return list(code.tolist())
         if set_name == "dataset":
             return range(self.data.edge_table.length)
-        arcs = self.data.neighbours
-        edges = type(arcs)(arcs.starts, self.data.edge_of_arc).take(code).items
-        return list(np.unique(edges[np.isin(arcs.take(code).items, code)]).tolist())
+        rows = code if set_name == "vertices" else self._edges_within(Ragged.of_rows([code])).items
+        return list(rows.tolist())
+
+    def members_of_each(self, codes: Ragged, set_name: str) -> Ragged:
+        if set_name == "dataset":
+            return super().members_of_each(codes, set_name)
+        return codes if set_name == "vertices" else self._edges_within(codes)
+
+    def _edges_within(self, codes: Ragged) -> Ragged:
+        """Each is met at its lower end, and so in rising order."""
+        arcs, count = self.data.neighbours, len(self.data.ids)
+        patterns = np.repeat(np.arange(len(codes)), codes.lengths)
+        leaving, edges = (
+            Ragged(arcs.starts, e).take(codes.items) for e in (arcs.items, self.data.edge_of_arc)
+        )
+        owners, tails = (np.repeat(each, leaving.lengths) for each in (patterns, codes.items))
+        is_inside = np.isin(owners * count + leaving.items, patterns * count + codes.items)
+        is_inside &= tails < leaving.items
+        lengths = np.bincount(owners[is_inside], minlength=len(codes))
+        return Ragged.of_lengths(lengths, edges.items[is_inside])
 
     def primitive(self, code: Array, primitive: Primitive) -> Value:
         graph = self.to_networkx(code)
