@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import back_ends, dynamic, motifs, relations, sets, subgraphs, workflow
+from benchmarks import back_ends, dynamic, motifs, relations, scale, sets, subgraphs, workflow
 from benchmarks.measure import measure
 
 _PARTS = (
@@ -30,6 +30,10 @@ _PARTS = (
     "writing",
     "reports",
     "significance",
+    "throughput",
+    "simulation",
+    "memory",
+    "estimates",
     "start-up",
 )
 _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True)
@@ -113,6 +117,10 @@ def main(
             "writing": lambda: workflow.compare_writing(scratch),
             "reports": lambda: workflow.time_reports(scratch),
             "significance": workflow.measure_significance,
+            "throughput": lambda: scale.compare_throughput(others),
+            "simulation": lambda: scale.simulate_cluster(others),
+            "memory": lambda: scale.measure_memory(others),
+            "estimates": lambda: scale.compare_estimates(others),
             "start-up": lambda: subgraphs.time_start_up(graphs),
         }
         for part in parts or _PARTS:
@@ -134,4 +142,5 @@ def _fill_compile_cache(bench: sets.SetBench) -> None:
             bench.cpmine({"data": name, "find": language}, "--backend", back_end)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,6 @@
 """An exact, fast, declarative pattern miner."""
 
-from cpmine.api import check, explain, export, load, match, mine
+from cpmine.api import check, estimate, explain, export, load, match, mine
 from cpmine.errors import CpmineError, DataError, QueryError
 from cpmine.plug_ins import measure
 
@@ -9,6 +9,7 @@ __all__ = [
     "DataError",
     "QueryError",
     "check",
+    "estimate",
     "explain",
     "export",
     "load",

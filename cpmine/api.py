@@ -1,7 +1,7 @@
 """The Python interface."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +13,15 @@ from cpmine.preparation import prepare, with_data_path
 from cpmine.query.document import from_object
 from cpmine.query.load import QuerySource, load_query
 from cpmine.query.model import Query
+from cpmine.resources import with_resources
 from cpmine.text_files import read_bytes
 
 if TYPE_CHECKING:
+    from cpmine.estimating import Estimate
+    from cpmine.execution import Progress
     from cpmine.result import Result
+
+ESTIMATE_SECONDS = 5.0
 
 
 def mine(
@@ -30,32 +35,57 @@ def mine(
     timeout: float | None = None,
     push: bool = True,
     plugins: Iterable[PlugIn] = (),
+    memory: int | str | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    scheduler: Any = None,
+    progress: "Callable[[Progress], None] | None" = None,
 ) -> "Result":
     """Run a query, given as the path of a YAML file or as a dict.
 
     `data` replaces the query's data with a path or with objects in memory, and `params` replaces
-    values of its params. `limit` and `timeout` stop the search early; the result then says that
-    it is not `complete`. With `push=False` only the support floor prunes; the result is the same.
+    values of its params. `limit`, `timeout` and `memory` stop the search early; the result then
+    is not `complete`. With `push=False` only the support floor prunes; the result is the same.
     `plugins` are functions marked with `measure`, or the paths of Python files that hold some.
+    `checkpoint` is a folder from which a run resumes, and `scheduler` a Dask client or address.
+    `progress` is called a few times a second.
 
     >>> query = {"find": "subgraph", "where": ["support >= 2"]}
     >>> [str(pattern) for pattern in mine(query, data=["CCO", "CO"])]
     ['(0 O)-[single]-(1 C)']
     """
     options = Options(backend, jobs, limit, timeout, push)
-    return mine_query(*_load(query, data, params, plugins), options)
+    loaded, objects = _load(query, data, params, plugins)
+    with with_resources(loaded, options, memory, checkpoint, scheduler) as options:
+        return mine_query(loaded, objects, options, progress)
 
 
-def mine_query(query: Query, data: Any, options: Options) -> "Result":
+def mine_query(
+    query: Query, data: Any, options: Options, progress: "Callable[[Progress], None] | None" = None
+) -> "Result":
     prepared = prepare(query, data, options)
     from cpmine.conflicts import summarise
     from cpmine.execution import Execution
     from cpmine.result import Result
     from cpmine.results.layout import layout_of
 
-    execution = Execution(prepared)
+    execution = Execution(prepared, progress)
     found = execution.gather()
     return Result(layout_of(prepared.plan, data is not None), found, summarise(execution))
+
+
+def estimate(
+    query: QuerySource,
+    data: Any = None,
+    params: Mapping[str, Any] | None = None,
+    *,
+    jobs: int | None = None,
+    timeout: float = ESTIMATE_SECONDS,
+    plugins: Iterable[PlugIn] = (),
+) -> "Estimate":
+    """Predict the count and the time of a native search, by sampling it for `timeout` seconds."""
+    from cpmine.estimating import estimate_query
+
+    return estimate_query(*_load(query, data, params, plugins), Options(jobs=jobs, timeout=timeout))
 
 
 def load(path: str | os.PathLike[str]) -> "Result":

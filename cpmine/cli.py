@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cpmine.api import load
+from cpmine.api import ESTIMATE_SECONDS, load
 from cpmine.backends import BACK_ENDS
 from cpmine.checking import PROOF_SECONDS, check_query
 from cpmine.errors import CpmineError, DataError, Place
@@ -28,6 +28,7 @@ from cpmine.preparation import prepare, with_data_path
 from cpmine.query.document import Node, parse_yaml
 from cpmine.query.load import load_query
 from cpmine.query.model import Query
+from cpmine.resources import with_resources
 from cpmine.results.files import FORMAT_OF_SUFFIX, OutputFile, format_of
 
 if TYPE_CHECKING:
@@ -137,6 +138,12 @@ def _conclude(summary: "Summary", file: OutputFile | None, details: Iterable[str
 @click.option("--jobs", type=int, metavar="N", help="Threads. Default: one for each core.")
 @click.option("--limit", type=int, metavar="N", help="Stop after this many patterns.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="Stop searching after this long.")
+@click.option("--memory", metavar="SIZE", help="Stop before using more than this, such as 4GB.")
+@click.option(
+    "--checkpoint", type=_PATH, metavar="DIR", help="Keep the work here, and resume from it."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Search on this Dask cluster.")
+@click.option("--progress/--no-progress", default=None, help="Default: shown in a terminal.")
 @click.option("--no-push", is_flag=True, help="Prune by support alone, and filter by the rest.")
 @click.option("--stats", is_flag=True, help="Say where the time went and what was pruned.")
 def run(
@@ -149,6 +156,10 @@ def run(
     form: str | None,
     no_push: bool,
     stats: bool,
+    progress: bool | None,
+    memory: str | None,
+    checkpoint: Path | None,
+    scheduler: str | None,
     **options: Any,
 ) -> None:
     """Find the patterns of QUERY."""
@@ -156,9 +167,13 @@ def run(
         raise click.UsageError("--count writes no patterns, so it goes without -o and --format.")
     loaded = _load(query, data, settings, plugins)
     form = _format(output, form, loaded.language.output_formats)
-    with OutputFile(output, loaded.files()) if output else nullcontext() as file:
-        prepared = prepare(loaded, None, Options(push=not no_push, **options))
-        execution, summarise = _deliver(prepared, None if count else form, file)
+    given = Options(push=not no_push, **options)
+    with (
+        with_resources(loaded, given, memory, checkpoint, scheduler) as equipped,
+        OutputFile(output, loaded.files(), checkpoint) if output else nullcontext() as file,
+    ):
+        prepared = prepare(loaded, None, equipped)
+        execution, summarise = _deliver(prepared, None if count else form, file, progress)
     try:
         summary = summarise()
     except KeyboardInterrupt:
@@ -174,7 +189,7 @@ def run(
 
 
 def _deliver(
-    prepared: Prepared, form: str | None, file: OutputFile | None
+    prepared: Prepared, form: str | None, file: OutputFile | None, shows_progress: bool | None
 ) -> tuple["Execution", Callable[[], "Summary"]]:
     """Search and send the patterns on their way; with no `form`, only their number."""
     from cpmine.conflicts import summarise
@@ -184,9 +199,9 @@ def _deliver(
 
     progress = ProgressLine()
     streams_to_screen = form not in (None, "table") and not file and sys.stdout.isatty()
-    execution = Execution(
-        prepared, progress.show if sys.stderr.isatty() and not streams_to_screen else None
-    )
+    if shows_progress is None:
+        shows_progress = sys.stderr.isatty() and not streams_to_screen
+    execution = Execution(prepared, (lambda now: progress.show(*now)) if shows_progress else None)
     summary = cache(partial(summarise, execution))
     gc.freeze()
     gc.enable()
@@ -198,6 +213,8 @@ def _deliver(
     click.echo(printed, nl=False)
     if file and execution.stopped_by in ("interrupt", "error"):
         file.spare_existing_file()
+    if file and (execution.stopped_by or prepared.stopped_by):
+        file.mark_partial(str(summary()))
     return execution, summary
 
 
@@ -217,6 +234,25 @@ def _first_interrupt_calls(handler: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, earlier)
+
+
+@commands.command()
+@_takes_source
+@click.option("--jobs", type=int, metavar="N", help="Threads. Default: one for each core.")
+@click.option(
+    "--timeout",
+    type=float,
+    default=ESTIMATE_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to sample.",
+)
+def estimate(jobs: int | None, timeout: float, **source: Any) -> None:
+    """Predict how many patterns QUERY has, and how long the native search takes."""
+    query = _load(**source)
+    from cpmine.estimating import estimate_query
+
+    click.echo(estimate_query(query, None, Options(jobs=jobs, timeout=timeout)))
 
 
 @commands.command()
@@ -282,6 +318,8 @@ def match(
     inputs = result, *matched.delivery().layout.inputs
     with OutputFile(output, inputs) if output else nullcontext() as file:
         click.echo(_send(matched.delivery(), form, file), nl=False)
+        if file and not matched.complete:
+            file.mark_partial(str(matched.summary))
     _conclude(matched.summary, file)
 
 

@@ -6,12 +6,17 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from cpmine.backends import Means
 from cpmine.backends.choice import choose_back_end
+from cpmine.backends.native.tasks import Journal
+from cpmine.checkpoints.digests import data_digest
 from cpmine.errors import SolverError, UndecidedError
 from cpmine.languages.space import counted_sets
+from cpmine.memory import MemoryGuard
 from cpmine.options import Prepared
 from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import Plan, highest_possible
@@ -24,9 +29,22 @@ from cpmine.results.settle import Settler
 from cpmine.results.summary import Optimum, Summary
 from cpmine.stopwatch import Stopwatch
 
-_GRACE_SECONDS = 1.0
+_GRACE_SECONDS = 0.4
+_SECONDS_BETWEEN_PROGRESS = 0.25
+# More than this many patterns cannot even be sorted within the grace.
+_MOST_COMPARED_IN_GRACE = 300_000
 # Starting threads costs more than they save on a search that visits fewer patterns.
 _WORTH_THREADS = 5000
+# Joining batches copies them, and comparing patterns takes as much again.
+_COPIES_TO_GATHER, _COPIES_TO_COMPARE = 1.25, 3
+
+
+class Progress(NamedTuple):
+    visited: int
+    """The patterns that the search has tried."""
+    found: int
+    share: float | None
+    """An estimate of how much of the search is done, if there is one."""
 
 
 def _now() -> float:
@@ -36,23 +54,54 @@ def _now() -> float:
 
 class Execution:
     def __init__(
-        self, prepared: Prepared, on_progress: Callable[[int, int], None] | None = None
+        self,
+        prepared: Prepared,
+        on_progress: Callable[[Progress], None] | None = None,
+        within: Callable[[], bool] | None = None,
     ) -> None:
-        self.prepared, self._plan, self._on_progress = prepared, prepared.plan, on_progress
+        """If it runs `within` another, that says whether the other has been stopped."""
+        self.prepared, self._plan = prepared, prepared.plan
+        self._on_progress, self._within, self._next_progress = on_progress, within, 0.0
         options = prepared.options
         if prepared.back_end.name == "native" or not self._plan.checked:
-            check_prospects(prepared.plan, bool(options.limit or options.timeout))
+            check_prospects(prepared.plan, bool(options.limit or options.timeout or options.memory))
         self._stopwatch = Stopwatch(prepared.seconds)
-        self._search = prepared.back_end.search(options.threads)
+        self._failure, self._remarks = "", list[str]()
+        means = Means(options.threads, options.client, self._journal(), on_progress is not None)
+        self._search = prepared.back_end.search(means)
         self._deadline, self._end_of_grace = _now() + (options.timeout or math.inf), math.inf
-        self._settler = Settler(prepared.plan)
-        self._interrupted = False
+        self._settler, self._guard = Settler(prepared.plan), MemoryGuard(options.memory)
+        self._reserve, self._interrupted = 0.0, False
         self._counts = [0] * (1 + len(prepared.plan.afterwards))
         """The patterns out of the search, and out of each step after it."""
         self._delivered = 0
         self._best: float | None = None
-        self._failure, self._remarks = "", list[str]()
         self.stopped_by: str | None = None
+
+    def _journal(self) -> Journal | None:
+        checkpoint, plan = self.prepared.options.checkpoint, self._plan
+        if checkpoint is None or self.prepared.sample or plan.query.language.search == "events":
+            return None
+        if self.prepared.stopped_by:
+            # The data is the unfinished result of a nested query, which will be another next time.
+            return None
+        from cpmine.checkpoints.journal import FileJournal
+
+        journal = FileJournal(checkpoint, data_digest(plan))
+        self._remarks += [f"It went on from {checkpoint.folder}."] * journal.is_resumed
+        return journal
+
+    @property
+    def visited(self) -> int:
+        return self._search.visited
+
+    @property
+    def found(self) -> int:
+        """Before the steps that follow the search."""
+        return self._counts[0]
+
+    def share_done(self) -> float | None:
+        return self._search.share_done()
 
     def interrupt(self) -> None:
         """Stop soon and keep what was found. Safe to call from a signal handler."""
@@ -79,7 +128,12 @@ class Execution:
     def gather(self) -> Batch:
         """All the patterns. Closing the stream stops the search if this is interrupted."""
         with closing(self.batches()) as batches:
-            return Batch.gather(batches, len(self._plan.measures))
+            return Batch.gather(self._held(batches, _COPIES_TO_GATHER), len(self._plan.measures))
+
+    def _held(self, stream: Iterable[Batch], copies: float) -> Iterator[Batch]:
+        for batch in stream:
+            self._reserve += copies * batch.size_in_bytes
+            yield batch
 
     def statistics(self) -> Statistics:
         return self._search.statistics()
@@ -103,11 +157,12 @@ class Execution:
         if claim and plan.driver.is_loose and not claim.is_theorem and summary.backend == "native":
             trust = f"This rests on the trusted claim that {claim.name} is loose anti-monotone."
             summary = summary.remarking(trust)
-        comparing = [step.text for step in plan.afterwards if not isinstance(step, Clause)]
-        if comparing and self.stopped_by not in (None, "limit"):
-            remark = f"`{comparing[0]}` was judged only among the patterns found by then."
-            summary = summary.remarking(remark)
-        return summary
+        comparing = (
+            step.text for step in plan.afterwards if isinstance(step, Best | Skyline | Extremal)
+        )
+        is_cut_short = self.stopped_by not in (None, "limit") or prepared.stopped_by
+        first = plan.extremal if prepared.stopped_by else None
+        return replace(summary, unproved=(first or next(comparing, None)) if is_cut_short else None)
 
     def emptying_step(self) -> Clause | Significance | None:
         """The filter or test that removed all that the search had found, if one did."""
@@ -121,6 +176,8 @@ class Execution:
         except SolverError as failure:
             cause = "undecided" if isinstance(failure, UndecidedError) else "error"
             self.stopped_by, self._failure = self.stopped_by or cause, str(failure)
+        except MemoryError:
+            self.stopped_by = self.stopped_by or "memory"
 
     def _while_there_is_time(self, stream: Iterable[Batch]) -> Iterator[Batch]:
         """Listing occurrences can take far longer than the search, so it has to stop too."""
@@ -168,28 +225,40 @@ class Execution:
             best = keep_best(stream, step, self._plan, self._settler, on_bar)
             return map(partial(self._note_best, step), best) if pushed else best
         if isinstance(step, Extremal):
-            return keep_extremal(stream, step, self._plan, self._is_out_of_grace)
+            return keep_extremal(self._comparable(stream), step, self._plan, self._is_out_of_grace)
         if isinstance(step, Significance):
             return self._keep_significant(stream, step)
         return keep_meeting(stream, step, self._plan)
+
+    def _comparable(self, stream: Iterable[Batch]) -> Iterator[Batch]:
+        """After a stop, only as many as there is time to compare."""
+        batches, count = list(self._held(stream, _COPIES_TO_COMPARE)), 0
+        for batch in batches:
+            if count > _MOST_COMPARED_IN_GRACE and self._should_stop():
+                return
+            count += len(batch)
+            yield batch
 
     def _keep_significant(self, stream: Iterable[Batch], step: Significance) -> Iterator[Batch]:
         from cpmine.significance.testing import SignificanceTest
 
         test = SignificanceTest(self._plan, step, self._mine_again, self._should_stop)
-        kept = test.keep(Batch.gather(stream, len(self._plan.measures)))
+        kept = test.keep(
+            Batch.gather(self._held(stream, _COPIES_TO_COMPARE), len(self._plan.measures))
+        )
         self._remarks.append(test.remark)
         yield kept
 
     def _mine_again(self, plan: Plan) -> Batch:
         """On the same back end, and only for as long as this run may last."""
-        options = replace(self.prepared.options, limit=None, timeout=math.inf)
+        options = replace(
+            self.prepared.options, limit=None, timeout=math.inf, checkpoint=None, client=None
+        )
         options = replace(options, jobs=1) if self._search.visited < _WORTH_THREADS else options
         back_end = choose_back_end(plan, self.prepared.back_end.name)
-        inner = Execution(Prepared(plan, options, back_end, {}))
-        inner._on_progress = lambda *_: inner.interrupt() if self._should_stop() else None
+        inner = Execution(Prepared(plan, options, back_end, {}), within=self._should_stop)
         found = inner.gather()
-        if inner._failure:
+        if inner.stopped_by and not self.stopped_by:
             self.stopped_by, self._failure = inner.stopped_by, inner._failure
         return found
 
@@ -199,8 +268,13 @@ class Execution:
             yield batch
 
     def _should_stop(self) -> bool:
-        if self._on_progress:
-            self._on_progress(self._search.visited, self._counts[0])
-        if self._interrupted or _now() > self._deadline:
-            self.stopped_by = "interrupt" if self._interrupted else "timeout"
+        if self._on_progress and time.monotonic() >= self._next_progress:
+            self._next_progress = time.monotonic() + _SECONDS_BETWEEN_PROGRESS
+            self._on_progress(Progress(self.visited, self.found, self.share_done()))
+        if self._interrupted or (self._within and self._within()):
+            self.stopped_by = "interrupt"
+        elif _now() > self._deadline:
+            self.stopped_by = "timeout"
+        elif not self.stopped_by and self._guard.is_exceeded(int(self._reserve)):
+            self.stopped_by = "memory"
         return self.stopped_by is not None

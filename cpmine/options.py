@@ -2,10 +2,11 @@
 
 import math
 import os
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from cpmine.backends import BackEnd
+from cpmine.checkpoints import Checkpoint
 from cpmine.errors import CpmineError
 
 if TYPE_CHECKING:
@@ -21,6 +22,11 @@ class Options:
     limit: int | None = None
     timeout: float | None = None
     push: bool = True
+    memory: int | None = None
+    """In bytes."""
+    checkpoint: Checkpoint | None = None
+    client: Any = None
+    """Of a Dask cluster."""
 
     def __post_init__(self) -> None:
         for name, most in (("jobs", MOST_JOBS), ("limit", math.inf)):
@@ -32,6 +38,10 @@ class Options:
             isinstance(self.timeout, int | float) and self.timeout > 0
         ):
             raise CpmineError(f"timeout must be a number of seconds above 0, not {self.timeout!r}.")
+
+    def for_a_part(self, name: str, **changes: Any) -> "Options":
+        """For a nested query or a snapshot."""
+        return replace(self, checkpoint=self.checkpoint and self.checkpoint.part(name), **changes)
 
     @property
     def threads(self) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cpmine.backends import BackEnd, PlainSearch
+from cpmine.backends import BackEnd, Means, PlainSearch
 from cpmine.data.attributes import attributes_of_snapshots
 from cpmine.data.coded import Integers
 from cpmine.data.timeline_sources import load_timeline
@@ -49,10 +49,12 @@ def prepare_per_time(
     # One pattern past the limit shows that the result is partial.
     limit = options.limit and options.limit + 1
     # The whole run keeps the time, and judges its prospects once.
-    own_options = replace(options, limit=limit, timeout=math.inf)
+    changes = {"limit": limit, "timeout": math.inf, "memory": None}
 
     def prepare_at(time: int, count: int) -> Prepared:
-        return prepare(query, timeline.snapshot(time, count), own_options)
+        return prepare(
+            query, timeline.snapshot(time, count), options.for_a_part(f"{time}+{count}", **changes)
+        )
 
     busiest = int((snapshots.edge_counts + timeline.present.any(axis=1)).argmax())
     sample = prepare_at(busiest, 1)
@@ -70,7 +72,7 @@ def prepare_per_time(
         driver=Driver(),
     )
 
-    def search(jobs: int) -> _PerTimeSearch:
+    def search(means: Means) -> _PerTimeSearch:
         if sample.back_end.name == "native" or not sample.plan.checked:
             check_prospects(sample.plan, bool(options.limit or options.timeout))
         # A limit is to be met with the earliest snapshots.
@@ -114,6 +116,9 @@ class _PerTimeSearch(PlainSearch):
         self._present, self._joins = snapshots.timeline.present, joins
         self._edges_before = np.append(0, np.cumsum(snapshots.edge_counts))
 
+    def share_done(self) -> float:
+        return float(self._edges_before[self._space.finished] / max(1, self._edges_before[-1]))
+
     def batches(self, should_stop: Callable[[], bool]) -> Generator[Batch]:
         while (time := self._space.finished) < len(self._present) and not should_stop():
             count = self._how_many_from(time)
@@ -134,12 +139,11 @@ class _PerTimeSearch(PlainSearch):
     def _mine(
         self, prepared: Prepared, first: int, count: int, should_stop: Callable[[], bool]
     ) -> Iterator[Batch]:
-        def on_progress(visited: int, found: int) -> None:
-            self.visited = before + visited
-            if should_stop():
-                execution.interrupt()
+        def is_stopped() -> bool:
+            self.visited = before + execution.visited
+            return should_stop()
 
-        execution, before = Execution(prepared, on_progress), self.visited
+        execution, before = Execution(prepared, within=is_stopped), self.visited
         compares = not all(isinstance(step, Clause) for step in prepared.plan.afterwards)
         offsets, vertices = np.nonzero(self._present[first : first + count])
         with closing(execution.batches()) as batches:
@@ -158,6 +162,8 @@ class _PerTimeSearch(PlainSearch):
         self.visited = before + (summary := execution.summary()).visited
         if summary.stopped_by == "error":
             raise SolverError(summary.remark)
+        if summary.stopped_by == "memory":
+            raise MemoryError
 
     def _at(self, times: Integers, batch: Batch) -> Batch:
         entries = np.insert(batch.codes.items, batch.codes.starts[:-1], times)

@@ -56,7 +56,8 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
     check_back_end(query.language, options.backend)
     stopwatch, stopped_by = Stopwatch(), None
     if query.data.query:
-        inner_options = replace(options, backend="auto", limit=None)
+        backend = "native" if options.checkpoint or options.client else "auto"
+        inner_options = options.for_a_part("inner", backend=backend, limit=None)
         inner = prepare(_as_source_of(query, query.data.query), data, inner_options)
         from cpmine.nesting import patterns_as_items, sets_over_time
 

@@ -171,6 +171,8 @@ class Result(Sequence[Pattern]):
         format_name = format_of(Path(path), self._layout.space.language.output_formats)
         with OutputFile(Path(path), self._layout.inputs) as output:
             writing.write(output.stream, format_name, self.delivery(Path(path).parent))
+            if not self.complete:
+                output.mark_partial(str(self.summary))
 
     def delivery(self, folder: Path = Path()) -> Delivery:
         return Delivery(self._layout, [self._batch], lambda: self.summary, folder)

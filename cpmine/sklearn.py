@@ -59,6 +59,8 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             result = mine_query(
                 lenient(query, targets=targets), _as_records(X), Options(jobs=self.jobs)
             )
+            if not result.complete:
+                raise CpmineError(f"the features would be incomplete. {result.summary}")
             self.matrix_width_ = _width_of(X)
         if not result:
             raise CpmineError(f"there is no pattern to make a feature of. {result.summary}")

@@ -10,15 +10,31 @@ from cpmine.planning.statistics import Statistics
 from cpmine.query.values import Number
 
 if TYPE_CHECKING:
+    from cpmine.backends.native.tasks import Journal
     from cpmine.patterns.batch import Batch
 
 BACK_ENDS = ("auto", "native", "sat", "cpsat")
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a native search runs on."""
+
+    jobs: int = 1
+    client: Any = None
+    """Of a Dask cluster, in place of threads."""
+    journal: "Journal | None" = None
+    tracks: bool = False
+    """Whether it will be asked for its `share_done`."""
 
 
 class Search(Protocol):
     @property
     def visited(self) -> int:
         """How many patterns the search has reached."""
+
+    def share_done(self) -> float | None:
+        """An estimate, if there is one."""
 
     def batches(self, should_stop: Callable[[], bool]) -> Generator["Batch"]:
         """Every pattern that may meet the plan's constraints, once."""
@@ -38,8 +54,7 @@ class BackEnd:
 
     name: str
     reason: str
-    search: Callable[[int], Search]
-    """Makes the search, given a number of threads."""
+    search: Callable[[Means], Search]
     uses: Mapping[int, str] | None = None
     """For a solver: what becomes of each constraint, by register, and of the ranking."""
     ranking_use: str = ""
@@ -57,6 +72,9 @@ class PlainSearch:
 
     def __init__(self, checks: int = 0) -> None:
         self.visited, self._checks = 0, checks
+
+    def share_done(self) -> float | None:
+        return None
 
     def raise_bar(self, bar: Number, code: Any) -> None:
         pass

@@ -92,7 +92,7 @@ def _native(plan: Plan, reason: str) -> BackEnd:
     if search == "events":
         from cpmine.backends.native.listed import ListedSearch
 
-        return BackEnd("native", reason, lambda jobs: ListedSearch(plan))
+        return BackEnd("native", reason, lambda means: ListedSearch(plan))
     if counted_sets(plan.space):
         from cpmine.backends.native.motifs.search import MotifSearch
 
@@ -108,7 +108,7 @@ def _sat(plan: Plan, reason: str) -> BackEnd:
 
     structure = Structure(plan)
     ranking = "in the search: the best patterns so far are a bound that is propagated"
-    return BackEnd("sat", reason, lambda jobs: SatSearch(structure), structure.uses, ranking)
+    return BackEnd("sat", reason, lambda means: SatSearch(structure), structure.uses, ranking)
 
 
 def _cpsat(plan: Plan, reason: str, built: "Formulation | None" = None) -> BackEnd:
@@ -122,4 +122,4 @@ def _cpsat(plan: Plan, reason: str, built: "Formulation | None" = None) -> BackE
         parts = map(formulation.left_out.get, plan.ranking.step.measures)
         part = next(filter(None, parts))
         ranking = f"on each solution, as the model cannot hold {part}"
-    return BackEnd("cpsat", reason, lambda jobs: search(formulation), formulation.uses, ranking)
+    return BackEnd("cpsat", reason, lambda means: search(formulation), formulation.uses, ranking)

@@ -82,6 +82,9 @@ class SolverSearch(ABC):
             cause = str(failure) if isinstance(failure, CpmineError) else repr(failure)
             raise SolverError(cause) from failure
 
+    def share_done(self) -> float | None:
+        return None
+
     def raise_bar(self, bar: Number, code: Array | None) -> None:  # noqa: B027
         """Of no use to a solver that keeps its own account of the best patterns."""
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from cpmine.data.coded import Integers, encode
 from cpmine.data.formats import format_of
+from cpmine.data.lazy import Lazy
 from cpmine.data.table import Table, frame_table, object_column
 from cpmine.data.table_files import TABLE_SUFFIXES, read_table
 from cpmine.data.times import read_times, with_iso_times
@@ -131,7 +131,7 @@ def _from_table(table: Table, query: Query, sides: Mapping[str, Table], is_one: 
         )
     steps = _steps(records, np.array(ticks, int)[read.codes[0]])
     return Sequences(
-        records, steps, cache(lambda: dict(zip(ticks, read.shown(), strict=True))), gap, span
+        records, steps, Lazy(lambda: dict(zip(ticks, read.shown(), strict=True))), gap, span
     )
 
 

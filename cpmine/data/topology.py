@@ -118,6 +118,8 @@ class Topology:
             graph = nx.empty_graph(self._count)
             graph.add_edges_from(self._edges.tolist())
             found = mine(query, graph, backend="native")
+            if not found.complete:
+                raise MemoryError
             self._quasi_cliques[gamma, min_size] = [each["vertices"] for each in found]
         return self._quasi_cliques[gamma, min_size]
 

@@ -3,7 +3,6 @@
 import io
 import math
 from datetime import datetime, time
-from functools import cache
 from typing import Any
 from unicodedata import normalize
 
@@ -11,6 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from cpmine.data.coded import encode
 from cpmine.data.grids import Grid
+from cpmine.data.lazy import Lazy
 from cpmine.data.table import Column, Table
 from cpmine.data.text_columns import TextColumn
 from cpmine.errors import DataError, Place, quoted, unknown
@@ -69,7 +69,7 @@ def _parquet_column(name: str, cells: Any, spec: FileSpec) -> Column:
 
     source, types = str(spec.path), pyarrow.types
 
-    @cache
+    @Lazy
     def as_text() -> Column:
         kind = cells.type.value_type if types.is_dictionary(cells.type) else cells.type
         if types.is_nested(kind):

@@ -130,14 +130,21 @@ def implements(hook: Callable[..., Any], owner: type) -> Callable[[Function], Fu
 
 
 @cache
-def _cache_folder() -> Path | None:
-    """A folder named by all kernel sources: Numba misses a change in a callee's file."""
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+def source_digest() -> str:
+    """Of all the files with kernels."""
+    digest = hashlib.sha256()
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         source = path.read_bytes()
         if path.parent.name == "jit" or b"from cpmine.jit" in source:
             digest.update(source)
-    return cache_folder(digest.hexdigest()[:16])
+    return digest.hexdigest()
+
+
+@cache
+def _cache_folder() -> Path | None:
+    """A folder named by all kernel sources: Numba misses a change in a callee's file."""
+    key = f"{numba.__version__} {numba.config.BOUNDSCHECK} {source_digest()}"
+    return cache_folder(hashlib.sha256(key.encode()).hexdigest()[:16])
 
 
 @cache

@@ -60,6 +60,9 @@ class Space(Protocol):
 
     def members_of_each(self, codes: Ragged, set_name: str) -> Ragged: ...
 
+    def structure(self) -> Sequence[Array]:
+        """Whole numbers that, with the tables of its domains, tell its data from any other."""
+
     def code_of(self, text: str) -> Array:
         """The pattern with this text. Raises KeyError if the data lacks one of its elements."""
 
@@ -104,6 +107,9 @@ class PlainSpace:
         return Ragged.of_rows([self.members(codes[row], set_name) for row in range(len(codes))])
 
     def code_of(self, text: str) -> Array:
+        raise NotImplementedError
+
+    def structure(self) -> Sequence[Array]:
         raise NotImplementedError
 
     def primitive(self, code: Array, primitive: Primitive) -> Value:

@@ -57,6 +57,11 @@ class Batch:
     def __len__(self) -> int:
         return len(self.codes)
 
+    @property
+    def size_in_bytes(self) -> int:
+        codes, covers, *arrays = (getattr(self, each.name) for each in fields(Batch)[:-1])
+        return sum(each.nbytes for each in (*vars(codes).values(), *vars(covers).values(), *arrays))
+
     def take(self, rows: Array) -> "Batch":
         arrays = (self.supports, self.cover_hashes, self.measures, self.unsure)
         supports, hashes, measures, unsure = (each[rows] for each in arrays)

@@ -35,7 +35,7 @@ class Optimum:
 class Summary:
     patterns: int
     stopped_by: str | None
-    """`limit`, `timeout`, `interrupt`, `error` or `undecided`; None when the search finished."""
+    """`limit`, `timeout`, `memory`, `interrupt`, `error` or `undecided`; None if it finished."""
     data: str
     seconds: Mapping[str, float]
     """The time of each phase: read, plan, search, and loading or compiling kernels."""
@@ -45,6 +45,8 @@ class Summary:
     conflict: tuple[str, ...] = ()
     """If the query has no solution, constraints that no pattern meets together."""
     remark: str = ""
+    unproved: str | None = None
+    """A step of `keep` that saw only some patterns, so that those it kept may not meet it."""
     is_match: bool = False
     """Whether the patterns come from another result, which is then what `stopped_by` stopped."""
 
@@ -64,11 +66,17 @@ class Summary:
         elif self.stopped_by == "undecided":
             ending = f"PARTIAL result: the search took {took}, and left patterns undecided."
         elif self.stopped_by:
-            cause = "an error" if self.stopped_by == "error" else f"the {self.stopped_by}"
+            causes = {"error": "an error", "memory": "the limit on memory"}
+            cause = causes.get(self.stopped_by, f"the {self.stopped_by}")
             ending = f"PARTIAL result: {cause} stopped the search after {took}."
+        doubt = self.unproved and (
+            f"These are not proved to be `{self.unproved}`: that was judged only among the "
+            "patterns found by then."
+        )
         lines = (
             f"{count} {'in' if self.is_match else 'from'} {self.data}. {ending}",
             self.optimum,
+            doubt,
             self.remark,
         )
         return "\n".join(map(str, filter(None, lines)))

@@ -67,20 +67,23 @@ def _shortened(cell: str) -> str:
 
 
 class ProgressLine:
-    """One line on standard error that rewrites itself."""
+    """One line on standard error that rewrites itself. A log gets a new one now and then."""
 
     def __init__(self) -> None:
-        self._started = self._shown_at = time.monotonic()
+        self._started, self._is_shown, self._next_line = time.monotonic(), False, 1.0
 
-    def show(self, visited: int, found: int) -> None:
-        now = time.monotonic()
-        if now - self._shown_at >= _QUIET_SECONDS:
-            self._shown_at = now
-            seconds = now - self._started
-            line = f"Searching: {visited:,} patterns tried, {found:,} found, {seconds:.0f} s"
-            sys.stderr.write(f"\r{line[: shutil.get_terminal_size().columns - 1]}\033[K")
+    def show(self, visited: int, found: int, share: float | None) -> None:
+        if (seconds := time.monotonic() - self._started) >= _QUIET_SECONDS:
+            self._is_shown = True
+            done = "" if share is None else f"about {share:.0%} done, "
+            line = f"Searching: {done}{visited:,} patterns tried, {found:,} found, {seconds:.0f} s"
+            if sys.stderr.isatty():
+                sys.stderr.write(f"\r{line[: shutil.get_terminal_size().columns - 1]}\033[K")
+            elif seconds >= self._next_line:
+                self._next_line = seconds + min(60, max(1, seconds / 4))
+                sys.stderr.write(f"{line}\n")
             sys.stderr.flush()
 
     def clear(self) -> None:
-        if self._shown_at > self._started:
+        if self._is_shown and sys.stderr.isatty():
             sys.stderr.write("\r\033[K")

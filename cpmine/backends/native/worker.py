@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic
+
+import numpy as np
 
 from cpmine.backends.native.control import RUNNING, STOPPED
 from cpmine.backends.native.output import Output, new_output, take_batch
+from cpmine.backends.native.tasks import Pass, Report, Task
 from cpmine.jit import Array
 from cpmine.patterns.batch import Batch
 from cpmine.planning.compiler import interval_of
@@ -13,8 +16,6 @@ from cpmine.planning.plan import Plan
 from cpmine.planning.program import MOST_FRONT_POINTS
 from cpmine.query.model import Best
 from cpmine.query.values import Number
-
-Task = TypeVar("Task")
 
 # Entries of the arrays that grow are numbered with 32 bits.
 _LONGEST_ARRAY = 1 << 30
@@ -48,6 +49,23 @@ class Worker(ABC, Generic[Task]):
         self.demands = Demands()
         self._stopped = False
         self._position: tuple[int, ...] = ()
+        self._counted: Array = 0
+        self.put_off: list[Pass] = []
+        """Patterns that were too hard for now, each with the pass in which it was met."""
+        self.undecided: list[str] = []
+
+    @property
+    @abstractmethod
+    def levels(self) -> Array:
+        """By depth, records with `next_child` and `end_child`."""
+
+    @abstractmethod
+    def waiting_children(self, depth: int) -> tuple[Array, Array]:
+        """Those that a level will visit, as values of `next_child`, and their supports."""
+
+    @abstractmethod
+    def remaining(self) -> list[Task]:
+        """What is left of the task, between two calls of `advance`."""
 
     @abstractmethod
     def start(self, task: Task) -> None: ...
@@ -81,6 +99,31 @@ class Worker(ABC, Generic[Task]):
         if done or status == STOPPED:
             return []
         return None if status == RUNNING else self.make_room(status)
+
+    def report(self, again: list[Task] | None, parts: int, lists_rest: bool) -> Report[Task]:
+        """After `advance` has returned `again`. Of a task that goes on, give away some `parts`."""
+        if is_over := again is not None:
+            given = again or []
+        else:
+            given = [part for _ in range(parts) if (part := self.split())]
+        checks, control = self.program.checks, self.control[0]
+        counts = np.concatenate(
+            ((control["visited"], control["redundant"]), checks["met"], checks["pruned"])
+        )
+        batches, left = (
+            list(filter(None, [self.take_batch()])),
+            self.remaining() if lists_rest and not is_over else [],
+        )
+        report = Report(
+            batches, counts - self._counted, given, left, is_over, self.put_off, self.undecided
+        )
+        self._counted, self.put_off, self.undecided = counts, [], []
+        return report
+
+    @property
+    def has_arrived(self) -> bool:
+        """Whether it has gone down the path of its task."""
+        return True
 
     def take_batch(self) -> Batch | None:
         return take_batch(self.output, self._position) if self.output.rows[0] else None

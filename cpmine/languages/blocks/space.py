@@ -75,6 +75,9 @@ class BlockSpace(SetSpace):
         parts = range(len(self.language.parts))
         return max(int(np.diff(self.lines(part)[1]).max(initial=0)) for part in parts)
 
+    def structure(self) -> Sequence[Array]:
+        return self.starts, self.tuples
+
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         if set_name == self.language.member_set:
             return list(code.tolist())

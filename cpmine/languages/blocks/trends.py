@@ -1,5 +1,6 @@
 """Trend subgraphs: blocks of the relation (vertex, time, trend), with distances."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -38,6 +39,9 @@ class TrendSpace(BlockSpace):
             {"dataset": fixed_domain(tables[0])},
             timeline.describe(*attributes.notes),
         )
+
+    def structure(self) -> Sequence[Array]:
+        return *super().structure(), self.timeline.simple_edges
 
     def primitive(self, code: Array, primitive: Primitive) -> Value:
         if primitive.name in HITS:

@@ -88,6 +88,9 @@ class CovariationSpace(SetSpace):
                 chosen.append(variation)
         return len(chosen)
 
+    def structure(self) -> Sequence[Array]:
+        return self.ends, self.orders.valued, self.orders.places, self.orders.below
+
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         if set_name == "variations":
             return list(code.tolist())

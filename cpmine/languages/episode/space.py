@@ -48,6 +48,9 @@ class EpisodeSpace(SetSpace):
         size = f"a sequence of {counted(length, 'position')}, {counted(items.length, 'item')}"
         super().__init__(language, {"items": domain}, "; ".join((size, *data.records.table.notes)))
 
+    def structure(self) -> Sequence[Array]:
+        return self._data.steps.starts, self._data.steps.items
+
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         return list(code.tolist())
 

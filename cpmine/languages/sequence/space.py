@@ -124,6 +124,9 @@ class SequenceSpace(PlainSpace):
             found = found[fits & (times[last] - times[first] <= self.max_span)]
         return found
 
+    def structure(self) -> Sequence[Array]:
+        return *vars(self.steps).values(), np.array([self.max_gap, self.max_span])
+
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         own = code[self.lead :]
         if set_name == self.item_set:

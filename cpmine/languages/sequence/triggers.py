@@ -66,6 +66,9 @@ class TriggerSpace(SequenceSpace):
         effects = self.last_steps(code[0])[self.steps.owners[causes[:, 0]]]
         return np.c_[causes, effects][causes[:, -1] < effects]
 
+    def structure(self) -> Sequence[Array]:
+        return *super().structure(), self._timeline.simple_edges
+
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         if set_name == "effect":
             return [int(code[0])]

@@ -40,6 +40,9 @@ class NetworkSpace(SetSpace):
         least, most = sizes["edges"]
         return {**sizes, "edges": (least, min(most, math.comb(sizes["vertices"][1], 2)))}
 
+    def structure(self) -> Sequence[Array]:
+        return self.data.ends
+
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         if set_name == "dataset":
             return range(self.data.edge_table.length)

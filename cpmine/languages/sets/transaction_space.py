@@ -59,6 +59,9 @@ class TransactionSpace(SetSpace):
                 rows, size = common, size + 1
         return size
 
+    def structure(self) -> Sequence[Array]:
+        return self.data.entries.transactions, self.data.entries.items.codes
+
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         side = set_name.partition("_")[0]
         items = (

@@ -203,6 +203,18 @@ class SubgraphSpace(PlainSpace):
     def to_networkx(self, code: Array) -> Any:
         return self.sketch(code).to_networkx()
 
+    def structure(self) -> Sequence[Array]:
+        data = self.database
+        return (
+            data.vertex_starts,
+            data.vertex_labels,
+            data.sources,
+            data.targets,
+            self.kinds.of_edge,
+            data.edge_labels,
+            np.array([data.directed]),
+        )
+
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         if set_name == "dataset":
             return range(len(self.database.graph_ids))

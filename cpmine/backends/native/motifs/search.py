@@ -1,15 +1,20 @@
 """A whole search in one large graph."""
 
+import math
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator
+from functools import partial
+from itertools import compress
 
 import numpy as np
 
+from cpmine.backends import Means
 from cpmine.backends.native.motifs.host import build_host
 from cpmine.backends.native.motifs.packing import Findings
 from cpmine.backends.native.motifs.worker import EFFORT_GROWTH, MotifWorker, measures_of
 from cpmine.backends.native.subgraphs.search import SubgraphSearch, allowed_types
 from cpmine.backends.native.subgraphs.worker import Room, SubgraphWorker, Subtrees
+from cpmine.backends.native.tasks import Pass
 from cpmine.errors import UndecidedError
 from cpmine.jit import Array
 from cpmine.languages.subgraph.motif_space import MotifSpace
@@ -21,9 +26,10 @@ _SECONDS_BEFORE_RETRYING = 5
 
 
 class MotifSearch(SubgraphSearch):
-    _next_retry: float
+    _next_retry = math.inf
+    _retry_started: float | None = None
 
-    def equip(self, plan: Plan, jobs: int) -> tuple[list[SubgraphWorker], Array]:
+    def equip(self, plan: Plan) -> tuple[Callable[[], SubgraphWorker], Array]:
         space = plan.space
         assert isinstance(space, MotifSpace)
         types, measures = space.kinds.of_edge >> 1, measures_of(plan, space)
@@ -33,41 +39,34 @@ class MotifSearch(SubgraphSearch):
         usable = (most_supports >= measures["floor"][:, None]).all(axis=0)
         host = build_host(space.database, space.kinds, usable[types])
         findings: Findings = {}
-        self._motif_workers = [MotifWorker(plan, host, Room(), findings) for _ in range(jobs)]
-        return [*self._motif_workers], most_supports[0] * usable
+        return partial(MotifWorker, plan, host, Room(), findings), most_supports[0] * usable
 
     def floor_below(self, ceiling: int) -> int:
         """In one graph, a slightly lower support can let in vastly more patterns."""
         return max(self._floor, ceiling - 1 - ceiling // 20)
 
-    def make_pass(
-        self, tasks: Sequence[Subtrees], floor: int, ceiling: int, should_stop: Callable[[], bool]
-    ) -> Iterator[Batch]:
+    def next_pass(self) -> Pass | None:
         """Hard patterns get their share of the time, since they may raise the bar."""
-        yield from super().make_pass(tasks, floor, ceiling, should_stop) if tasks else ()
-        if (started := time.monotonic()) > self._next_retry:
-            yield from self._retry(should_stop)
-            self._next_retry = (now := time.monotonic()) + EFFORT_GROWTH * (now - started)
-
-    def _retry(self, should_stop: Callable[[], bool]) -> Iterator[Batch]:
-        put_off = [each for worker in self._motif_workers for each in worker.put_off]
-        for worker in self._motif_workers:
-            worker.put_off.clear()
-        for ceiling in sorted({demands.ceiling for demands, _ in put_off}, reverse=True):
-            passes, tasks = zip(
-                *(each for each in put_off if each[0].ceiling == ceiling), strict=True
-            )
-            if not should_stop():
-                yield from super().make_pass(
-                    tasks, min(p.floor for p in passes), ceiling, should_stop
-                )
+        now, put_off = time.monotonic(), self._agenda.put_off
+        if self._retry_started is not None:
+            self._next_retry = now + EFFORT_GROWTH * (now - self._retry_started)
+            self._retry_started = None
+        if (not put_off or now < self._next_retry) and (fresh := super().next_pass()):
+            return fresh
+        if not put_off:
+            return None
+        # Those that have had the least effort come first.
+        attempt, ceiling = min((each.tasks[0].attempt, -each.ceiling) for each in put_off)
+        is_due = [(each.tasks[0].attempt, -each.ceiling) == (attempt, ceiling) for each in put_off]
+        due = list(compress(put_off, is_due))
+        put_off[:] = [each for each, taken in zip(put_off, is_due, strict=True) if not taken]
+        self._retry_started = now
+        return Pass(min(each.floor for each in due), -ceiling, [each.tasks[0] for each in due])
 
     def batches(self, should_stop: Callable[[], bool]) -> Generator[Batch]:
         self._next_retry = time.monotonic() + _SECONDS_BEFORE_RETRYING
         yield from super().batches(should_stop)
-        while any(worker.put_off for worker in self._motif_workers) and not should_stop():
-            yield from self._retry(should_stop)
-        if undecided := sorted({text for each in self._motif_workers for text in each.undecided}):
+        if undecided := sorted(set(self._agenda.undecided)):
             others = f" So are {len(undecided) - 1:,} more." * (len(undecided) > 1)
             raise UndecidedError(
                 f"{undecided[0]}, so it is left out.{others} Patterns that contain one may be "
@@ -79,7 +78,7 @@ class ChosenMotifSearch(MotifSearch):
     """Visits only some patterns, which all have the most edges that the plan allows."""
 
     def __init__(self, plan: Plan, codes: Ragged) -> None:
-        super().__init__(plan, 1)
+        super().__init__(plan, Means())
         self._codes = [codes[row].tolist() for row in range(len(codes))]
 
     def first_tasks(self, floor: int) -> list[Subtrees]:

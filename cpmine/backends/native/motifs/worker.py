@@ -10,7 +10,7 @@ from cpmine.backends.native.motifs.overlaps import TooManyError
 from cpmine.backends.native.motifs.packing import Findings, Packer
 from cpmine.backends.native.subgraphs.state import TOO_HARD, Store
 from cpmine.backends.native.subgraphs.worker import Extent, Room, SubgraphWorker, Subtrees
-from cpmine.backends.native.worker import Demands
+from cpmine.backends.native.tasks import Pass
 from cpmine.jit import Array
 from cpmine.languages.space import short_text
 from cpmine.languages.subgraph.matching import new_match
@@ -28,9 +28,6 @@ class MotifWorker(SubgraphWorker):
         assert isinstance(plan.space, MotifSpace)
         self._space, self._questions = plan.space, Questions(self._answer, self.stop)
         self._findings = findings
-        self.undecided: list[str] = []
-        self.put_off: list[tuple[Demands, Subtrees]] = []
-        """The hard patterns, each with the pass in which it was met."""
         super().__init__(plan, host, room, Extent(0, 0, len(plan.space.measures), np.dtype("i4")))
 
     def view_of(self, host: Host, store: Store, shape: Shape) -> support.MotifData:
@@ -81,10 +78,9 @@ class MotifWorker(SubgraphWorker):
         depth = int(self.control["depth"][0])
         *path, step = self._data.matcher.shape.steps[:depth].tolist()
         self._search.store.levels["next_child"][depth - 1] += 1
-        self.put_off.append(
-            (self.demands, Subtrees(tuple(path), step, step, self._task.attempt + 1))
-        )
-        return self.unfinished()
+        task = Subtrees(tuple(path), step, step, self._task.attempt + 1)
+        self.put_off.append(Pass(self.demands.floor, self.demands.ceiling, [task]))
+        return self.remaining()
 
     def _answer(self, question: int) -> float:
         number, is_exact = divmod(question, 2)

@@ -1,10 +1,12 @@
 """A whole search over sequences: its rules, its workers and its first task."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from cpmine.backends import Means
 from cpmine.backends.native.search import NativeSearch
 from cpmine.backends.native.sequences import state
 from cpmine.backends.native.sequences.index import build_index, usable_supports
@@ -20,12 +22,16 @@ _KEEP = {None: state.KEEP_ALL, "closed": state.KEEP_CLOSED, "maximal": state.KEE
 
 
 class SequenceSearch(NativeSearch[Continuations]):
-    def __init__(self, plan: Plan, jobs: int) -> None:
+    task_type = Continuations
+
+    def __init__(self, plan: Plan, means: Means) -> None:
         space = plan.space
         assert isinstance(space, SequenceSpace)
         index, rules = build_index(plan, space), _rules(plan, space)
-        workers = [SequenceWorker(plan, index, rules, Room()) for _ in range(jobs)]
-        super().__init__(plan, workers, int(usable_supports(plan, space.item_set).max(initial=0)))
+        new_worker = partial(SequenceWorker, plan, index, rules, Room())
+        super().__init__(
+            plan, means, new_worker, int(usable_supports(plan, space.item_set).max(initial=0))
+        )
 
     def first_tasks(self, floor: int) -> list[Continuations]:
         return [Continuations()]

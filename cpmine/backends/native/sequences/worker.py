@@ -82,13 +82,26 @@ class SequenceWorker(Worker[Continuations]):
                 return self._continuations(shallow, middle, end)
         return None
 
+    @property
+    def levels(self) -> Array:
+        return self._state.levels
+
+    def waiting_children(self, depth: int) -> tuple[Array, Array]:
+        children = np.arange(*self._progress(depth))
+        supports = self._state.children["support"][children]
+        is_due = supports >= self.control["floor"][0]
+        return children[is_due], supports[is_due]
+
+    def remaining(self) -> list[Continuations]:
+        if not self.control["has_arrived"][0]:
+            return [self._task]
+        spans = enumerate(map(self._progress, range(int(self.control["depth"][0]) + 1)))
+        return [self._continuations(at, first, end) for at, (first, end) in spans if first < end][
+            ::-1
+        ]
+
     def make_room(self, status: int) -> list[Continuations]:
-        left = [self._task]
-        if self.control["has_arrived"][0]:
-            spans = enumerate(map(self._progress, range(int(self.control["depth"][0]) + 1)))
-            left = [
-                self._continuations(at, first, end) for at, (first, end) in spans if first < end
-            ]
+        left = self.remaining()
         name = "rows" if status == state.ROWS_FULL else "children"
         self._room = replace(self._room, **{name: longer(len(getattr(self._state, name)))})
         self._state = self._state._replace(**self._pools(self._state.rules))

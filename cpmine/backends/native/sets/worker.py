@@ -126,9 +126,33 @@ class SetWorker(Worker[Children]):
                 return self._children(shallow, middle, end)
         return None
 
-    def make_room(self, status: int) -> list[Children]:
+    @property
+    def levels(self) -> Array:
+        return self._state.levels
+
+    def waiting_children(self, depth: int) -> tuple[Array, Array]:
+        level, rules, arrays = self.levels[depth], self._state.rules[0], self._state
+        children = np.arange(level["next_child"], level["end_child"])
+        candidates = arrays.candidates[children >> rules["side_bits"]]
+        heads = np.count_nonzero(
+            arrays.elements["side"][arrays.members[: level["size"]]] == state.IN_HEAD
+        )
+        open_sides = state.IN_HEAD * (heads < rules["most_head"]) + state.IN_BODY * (
+            level["size"] - heads < rules["most_body"]
+        )
+        sides = (state.IN_BODY + (children & rules["side_bits"])) & open_sides
+        is_due = (arrays.elements["allowed_sides"][candidates["element"]] & sides) > 0
+        is_due &= candidates["support"] >= self.control["floor"][0]
+        return children[is_due], candidates["support"][is_due]
+
+    def remaining(self) -> list[Children]:
         spans = enumerate(map(self._progress, range(int(self.control["depth"][0]) + 1)))
-        left = [self._children(depth, first, end) for depth, (first, end) in spans if first < end]
+        return [self._children(depth, first, end) for depth, (first, end) in spans if first < end][
+            ::-1
+        ]
+
+    def make_room(self, status: int) -> list[Children]:
+        left = self.remaining()
         name = "words" if status == state.WORDS_FULL else "candidates"
         self._room = replace(self._room, **{name: longer(len(getattr(self._state, name)))})
         self._renew_pools(0)

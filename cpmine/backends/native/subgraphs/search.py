@@ -1,7 +1,11 @@
 """A whole subgraph search: what it may use of the data, and its first tasks."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
+from cpmine.backends import Means
 from cpmine.backends.native.search import NativeSearch
 from cpmine.backends.native.subgraphs import database as _hooks_of_database  # noqa: F401
 from cpmine.backends.native.subgraphs.index import build_index
@@ -14,20 +18,22 @@ from cpmine.planning.plan import Plan
 
 
 class SubgraphSearch(NativeSearch[Subtrees]):
-    def __init__(self, plan: Plan, jobs: int) -> None:
+    task_type = Subtrees
+
+    def __init__(self, plan: Plan, means: Means) -> None:
         assert isinstance(plan.space, SubgraphSpace)
         self._kinds = plan.space.kinds
-        workers, self._type_supports = self.equip(plan, jobs)
-        super().__init__(plan, workers, int(self._type_supports.max(initial=0)))
+        new_worker, self._type_supports = self.equip(plan)
+        super().__init__(plan, means, new_worker, int(self._type_supports.max(initial=0)))
 
-    def equip(self, plan: Plan, jobs: int) -> tuple[list[SubgraphWorker], Array]:
-        """The workers, and the most support that each type of edge can have."""
+    def equip(self, plan: Plan) -> tuple[Callable[[], SubgraphWorker], Array]:
+        """What makes a worker, and the most support that each type of edge can have."""
         assert isinstance(plan.space, SubgraphSpace)
         usable, supports = _usable_edges(plan, plan.space)
         index = build_index(plan.space.database, self._kinds, usable)
         count, largest = len(index.graphs), int(index.graphs["vertex_count"].max(initial=0))
         extent = Extent(count, largest, count, index.arcs.dtype["target"])
-        return [SubgraphWorker(plan, index, Room(), extent) for _ in range(jobs)], supports
+        return partial(SubgraphWorker, plan, index, Room(), extent), supports
 
     def rehearse(self) -> None:
         from cpmine.languages.subgraph.rehearsal import rehearse

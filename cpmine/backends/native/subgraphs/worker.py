@@ -122,11 +122,26 @@ class SubgraphWorker(Worker[Subtrees]):
         path = tuple(self._search.shape.steps[:depth].tolist())
         return Subtrees(path, first, last, self._task.attempt)
 
-    def unfinished(self) -> list[Subtrees]:
+    @property
+    def levels(self) -> Array:
+        return self._search.store.levels
+
+    @property
+    def has_arrived(self) -> bool:
         depth, task_depth = int(self.control["depth"][0]), len(self._task.path)
-        if depth <= task_depth:
+        return depth > task_depth or (depth == task_depth and bool(self.levels["opened"][depth]))
+
+    def waiting_children(self, depth: int) -> tuple[Array, Array]:
+        slots = self._waiting_children(depth)[: None if depth >= len(self._task.path) else 0]
+        supports = self._search.frontier.candidates["support"][slots]
+        is_due = supports >= self.control["floor"][0]
+        return slots[is_due], supports[is_due]
+
+    def remaining(self) -> list[Subtrees]:
+        if not self.has_arrived:
             return [self._task]
-        waiting = {each: self._waiting_children(each) for each in range(task_depth, depth)}
+        depths = range(int(self.control["depth"][0]), len(self._task.path) - 1, -1)
+        waiting = {each: self._waiting_children(each) for each in depths}
         return [self._subtrees(each, slots) for each, slots in waiting.items() if len(slots)]
 
     def apply(self, demands: Demands) -> None:
@@ -155,7 +170,7 @@ class SubgraphWorker(Worker[Subtrees]):
         self._advance = with_arguments(walk.advance, self._search)
 
     def make_room(self, status: int) -> list[Subtrees]:
-        left, name = self.unfinished(), _FULL_ARRAYS[status]
+        left, name = self.remaining(), _FULL_ARRAYS[status]
         self._room = replace(self._room, **{name: longer(getattr(self._room, name))})
         self._allocate()
         return left

@@ -1,0 +1,64 @@
+"""The real cluster scheduler on a clock of its own, with slices that really run, one at a time."""
+
+import heapq
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from benchmarks.sets import Query
+from cpmine.backends import Means
+from cpmine.backends.native.cluster import ClusterScheduler, Slice
+from cpmine.backends.native.search import NativeSearch
+from cpmine.backends.native.slices import SliceRunner
+from cpmine.backends.native.tasks import Report
+from cpmine.backends.native.worker import Demands
+from cpmine.options import Options
+from cpmine.patterns.packing import pack
+from cpmine.preparation import prepare
+from cpmine.query.load import load_query
+
+# What a slice costs besides its own time: on the way, and in the client, which does one at a time.
+_TRAVEL_SECONDS, _CLIENT_SECONDS = 0.005, 0.001
+
+
+class _SimulatedCluster:
+    def __init__(self, search: NativeSearch[Any], workers: int) -> None:
+        self._runners = {str(number): SliceRunner(search.new_worker) for number in range(workers)}
+        self._clock, self.slices = 0.0, 0
+        self._ends: list[tuple[float, str, str, Report[Any]]] = []
+
+    def now(self) -> float:
+        return self._clock
+
+    def threads(self) -> Mapping[str, int]:
+        return dict.fromkeys(self._runners, 1)
+
+    def submit(self, work: Slice, address: str) -> None:
+        started = time.perf_counter()
+        report = self._runners[address].run(work)
+        list(map(pack, report.batches))
+        self._clock, self.slices = self._clock + _CLIENT_SECONDS, self.slices + 1
+        end = self._clock + time.perf_counter() - started + _TRAVEL_SECONDS
+        heapq.heappush(self._ends, (end, work.name, address, report))
+
+    def finished(self) -> list[tuple[str, str, Report[Any] | None]]:
+        self._clock, done = (
+            max(self._clock, self._ends[0][0]),
+            list[tuple[str, str, Report[Any] | None]](),
+        )
+        while self._ends and self._ends[0][0] <= self._clock:
+            done.append(heapq.heappop(self._ends)[1:])
+        return done
+
+
+def simulate(query: Query, workers: int) -> tuple[int, float, int]:
+    """The patterns, the seconds and the slices."""
+    prepared = prepare(load_query(query), None, Options("native"))
+    search, floor = prepared.back_end.search(Means()), prepared.plan.limits.floor
+    assert isinstance(search, NativeSearch)
+    cluster = _SimulatedCluster(search, workers)
+    scheduler = ClusterScheduler(cluster, search.first_tasks(floor), lambda: Demands(floor))
+    patterns = sum(
+        len(batch) for each in scheduler.reports(lambda: False) for batch in each.batches
+    )
+    return patterns, cluster.now(), cluster.slices

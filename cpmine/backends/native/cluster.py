@@ -1,0 +1,104 @@
+"""A search on many machines, in slices of time.
+
+A slice takes tasks and returns its patterns together with all that is left of them. So one that
+is lost can be run again anywhere, and nothing is lost or repeated.
+"""
+
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Protocol
+from uuid import uuid4
+
+from cpmine.backends.native.tasks import Report, Task
+from cpmine.backends.native.worker import Demands
+
+# A slice is short while machines wait for work, and long enough otherwise to hide its round trip.
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.02, 0.5
+_MOST_PARTS = 8
+
+
+@dataclass(frozen=True)
+class Slice:
+    tasks: list[Any]
+    demands: Demands
+    seconds: float
+    parts: int
+    """How many pieces to give away at its end."""
+    name: str
+    follows: str | None
+    """A bookmark, from which the machine that left the tasks can go on without starting afresh."""
+
+
+class Cluster(Protocol):
+    def now(self) -> float: ...
+
+    def threads(self) -> Mapping[str, int]:
+        """Of each machine, by its address."""
+
+    def submit(self, work: Slice, address: str) -> None: ...
+
+    def finished(self) -> list[tuple[str, str, Report[Any] | None]]:
+        """After a short wait: names of slices, each with where it ran. One that failed has None."""
+
+
+class ClusterScheduler(Generic[Task]):
+    def __init__(
+        self, cluster: Cluster, tasks: Sequence[Task], demands: Callable[[], Demands]
+    ) -> None:
+        self._cluster, self._waiting, self._demands = cluster, deque(tasks), demands
+        self._running: dict[str, tuple[Slice, str]] = {}
+        self._started = cluster.now()
+        self.is_stopped = False
+
+    def open_tasks(self) -> list[Task]:
+        return [
+            *(task for work, _ in self._running.values() for task in work.tasks),
+            *self._waiting,
+        ]
+
+    def reports(self, should_stop: Callable[[], bool]) -> Generator[Report[Task]]:
+        self._fill()
+        while (self._running or self._waiting) and not should_stop():
+            reports = []
+            for name, address, report in self._cluster.finished():
+                work, _ = self._running.pop(name)
+                self._waiting.extend(work.tasks if report is None else report.given)
+                if report and report.left:
+                    self._submit(report.left, address, report.bookmark)
+                reports += [report] if report else []
+            # The machines get their next slices before the patterns of these are written.
+            self._fill()
+            if reports:
+                yield merged(reports)
+
+    def _fill(self) -> None:
+        threads = self._cluster.threads()
+        free = Counter(threads) - Counter(address for _, address in self._running.values())
+        for address in free.elements():
+            if self._waiting:
+                count = max(1, len(self._waiting) // (2 * sum(threads.values())))
+                self._submit([self._waiting.popleft() for _ in range(count)], address, None)
+
+    def _submit(self, tasks: list[Task], address: str, follows: str | None) -> None:
+        threads, busy = sum(self._cluster.threads().values()), len(self._running) + 1
+        spare = len(self._waiting) - (threads - busy)
+        # A few tasks are kept in reserve, so that a machine that ends its own need not wait.
+        parts = min(_MOST_PARTS, max(0, -((spare - (threads + 1) // 2) // busy))) * (threads > 1)
+        seconds = (self._cluster.now() - self._started) / (8 if spare >= 0 else 40)
+        seconds = min(_LONGEST_SECONDS, max(_SHORTEST_SECONDS, seconds))
+        work = Slice(tasks, self._demands(), seconds, parts, uuid4().hex, follows)
+        self._running[work.name] = work, address
+        self._cluster.submit(work, address)
+
+
+def merged(reports: Sequence[Report[Task]]) -> Report[Task]:
+    """With what the last has left."""
+    return replace(
+        reports[-1],
+        batches=[batch for each in reports for batch in each.batches],
+        counts=sum(each.counts for each in reports),
+        given=[task for each in reports for task in each.given],
+        put_off=[task for each in reports for task in each.put_off],
+        undecided=[text for each in reports for text in each.undecided],
+    )

@@ -1,0 +1,84 @@
+"""One machine's part of a search on a cluster."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+from uuid import uuid4
+
+from cpmine.backends.native.cluster import Slice, merged
+from cpmine.backends.native.tasks import Report
+from cpmine.backends.native.worker import Worker
+
+_MOST_BYTES = 32 << 20
+_TICK_SECONDS = 0.005
+
+
+class SliceRunner:
+    """Safe for several threads."""
+
+    def __init__(self, new_worker: Callable[[], Worker[Any]]) -> None:
+        self._new_worker, self._lock = new_worker, threading.Lock()
+        self._all: list[Worker[Any]] = []
+        self._free: list[Worker[Any]] = []
+        self._paused: dict[str | None, Worker[Any]] = {}
+        """By bookmark."""
+
+    def run(self, work: Slice) -> Report[Any]:
+        with self._lock:
+            paused = self._paused.pop(work.follows, None)
+            if paused is None and not self._free:
+                self._all.append(self._new_worker())
+                self._free.append(self._all[-1])
+            worker = paused or self._free.pop()
+        worker.demands, is_due, is_done = work.demands, threading.Event(), threading.Event()
+
+        def keep_time() -> None:
+            is_done.wait(work.seconds)
+            is_due.set()
+            while not is_done.wait(_TICK_SECONDS):
+                worker.pause()
+
+        threading.Thread(target=keep_time, daemon=True).start()
+        try:
+            report = _work_through(worker, [] if paused else work.tasks, work.parts, is_due)
+        finally:
+            is_done.set()
+        with self._lock:
+            if report.left:
+                report.bookmark = uuid4().hex
+                self._paused[report.bookmark] = worker
+            else:
+                self._free.append(worker)
+        return report
+
+    def stop(self) -> None:
+        for worker in self._all:
+            worker.stop()
+
+
+def _work_through(
+    worker: Worker[Any], tasks: list[Any], parts: int, is_due: threading.Event
+) -> Report[Any]:
+    """With no tasks, the worker goes on with its own."""
+    waiting, reports, size = tasks[::-1], [], 0
+    is_over = bool(tasks)
+    while True:
+        if is_over:
+            worker.start(waiting.pop())
+        again = worker.advance()
+        size += (
+            worker.output.code_starts[worker.output.rows[0]] * 16
+            + worker.output.cover_starts[worker.output.rows[0]] * 4
+        )
+        # A slice that ended on the way to its task would be of no use to one that starts afresh.
+        is_last = (is_due.is_set() or size > _MOST_BYTES) and (
+            again is not None or worker.has_arrived
+        )
+        reports.append(report := worker.report(again, parts * is_last, is_last))
+        if is_over := report.is_over:
+            waiting += report.given[::-1]
+            report.given = []
+        if is_last or (is_over and not waiting):
+            whole = merged(reports)
+            return replace(whole, given=[*whole.given, *waiting[::-1]])

@@ -1,0 +1,56 @@
+"""What a run holds from its start to its end: a checkpoint, and a connection to a cluster."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from cpmine.checkpoints import claimed
+from cpmine.checkpoints.digests import query_digest
+from cpmine.errors import CpmineError, Place, optional_module
+from cpmine.options import Options
+from cpmine.query.model import Query
+
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def with_resources(
+    query: Query,
+    options: Options,
+    memory: int | str | None,
+    checkpoint: str | os.PathLike[str] | None,
+    scheduler: Any,
+) -> Iterator[Options]:
+    """`scheduler` is the address of a Dask scheduler, or a client."""
+    if memory is not None:
+        from cpmine.memory import parse_size
+
+        options = replace(options, memory=parse_size(memory))
+    if checkpoint is not None or scheduler is not None:
+        if options.backend not in ("auto", "native"):
+            raise CpmineError(
+                f"checkpoints and clusters are for the native back end, not {options.backend}."
+            )
+        options = replace(options, backend="native")
+    with ExitStack() as stack:
+        if isinstance(scheduler, str):
+            scheduler = stack.enter_context(_connect(scheduler))
+        elif scheduler is not None and not hasattr(scheduler, "nthreads"):
+            raise CpmineError("scheduler must be an address or a dask.distributed.Client.")
+        if checkpoint is not None:
+            folder = claimed(Path(checkpoint), query_digest(query, options.push))
+            options = replace(options, checkpoint=stack.enter_context(folder))
+        yield replace(options, client=scheduler)
+
+
+def _connect(address: str) -> Any:
+    distributed = optional_module("distributed", "A cluster")
+    try:
+        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as failure:
+        raise CpmineError(
+            f"cannot reach a Dask scheduler here: {failure}", Place(address)
+        ) from None
