@@ -22,12 +22,12 @@ def _query(
 
 def long_cases(data: Path) -> Iterator[tuple[str, Query]]:
     cases = {
-        "HIV, 200": _query(data / "graphs" / "HIV.gspan", "subgraph", 200),
+        "HIV, 250": _query(data / "graphs" / "HIV.gspan", "subgraph", 250),
         "Chemical_340, 4": _query(data / "graphs" / "Chemical_340.gspan", "subgraph", 4),
-        "connect, closed, 6,000": _query(
-            data / "baskets" / "connect.dat", "itemset", 6000, "closed"
+        "connect, closed, 3,500": _query(
+            data / "baskets" / "connect.dat", "itemset", 3500, "closed"
         ),
-        "leviathan, 6": _query(data / "sequences" / "leviathan.spmf", "sequence", 6),
+        "leviathan, 5": _query(data / "sequences" / "leviathan.spmf", "sequence", 5),
     }
     return ((name, query) for name, query in cases.items() if query["data"].exists())
 

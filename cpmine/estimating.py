@@ -18,7 +18,11 @@ from cpmine.query.model import Query
 
 _SHARE_FOR_A_TRIAL = 0.15
 # The last rounds must be at least this large, and agree within this factor.
-_FEWEST_VISITS, _ROUNDS_COMPARED, _WIDEST_SPREAD = 3, 3, 2.0
+_FEWEST_VISITS, _ROUNDS_COMPARED, _WIDEST_SPREAD = 2, 3, 2.0
+# Below this support, a few large graphs that are alike can hold most of the patterns unseen.
+_LEAST_SAFE_SUPPORT_OF_SUBGRAPHS = 10
+# Stepping through a search distorts the time of a pattern that takes less than this.
+_LEAST_TIMED_SECONDS = 5e-6
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ def estimate_query(query: Query, data: Any, options: Options) -> Estimate:
         )
     if not can_sample:
         return _by_share(found, trial_seconds, trial.share_done())
-    return _by_sampling(prepared, seconds - trial_seconds, trial.found)
+    return _by_sampling(prepared, seconds - trial_seconds, trial)
 
 
 def _by_share(found: int, seconds: float, share: float | None) -> Estimate:
@@ -73,7 +77,8 @@ def _by_share(found: int, seconds: float, share: float | None) -> Estimate:
     return Estimate(found / share, seconds / share, doubt="this goes by the first snapshots alone")
 
 
-def _by_sampling(prepared: Prepared, seconds: float, at_least: int) -> Estimate:
+def _by_sampling(prepared: Prepared, seconds: float, trial: Execution) -> Estimate:
+    trial_seconds = trial.summary().seconds["search"]
     plan, search = prepared.plan, prepared.back_end.search(Means())
     assert isinstance(search, NativeSearch)
     deadline, floor = time.monotonic() + seconds, plan.limits.floor
@@ -81,10 +86,14 @@ def _by_sampling(prepared: Prepared, seconds: float, at_least: int) -> Estimate:
     rounds = sampler.rounds_until(search.first_tasks(floor), deadline)
     if not rounds:
         return Estimate(None, None, doubt="not one sample was finished. Give it more time")
-    patterns, threads = average(rounds, "patterns"), prepared.options.threads
-    doubt = _doubt(plan, rounds, patterns < at_least)
+    patterns, visited, took = (average(rounds, name) for name in ("patterns", "visited", "seconds"))
+    if took < _LEAST_TIMED_SECONDS * visited and trial.visited:
+        took = visited / trial.visited * trial_seconds
+    else:
+        took /= prepared.options.threads
+    doubt = _doubt(plan, rounds, patterns < trial.found / _WIDEST_SPREAD)
     is_exact = rounds[-1].is_exact and not doubt
-    return Estimate(max(patterns, at_least), average(rounds, "seconds") / threads, is_exact, doubt)
+    return Estimate(max(patterns, trial.found), took, is_exact, doubt)
 
 
 def _doubt(plan: Plan, rounds: Sequence[Round], is_too_low: bool) -> str:
@@ -95,6 +104,11 @@ def _doubt(plan: Plan, rounds: Sequence[Round], is_too_low: bool) -> str:
         return ""
     if rounds[-1].visits < _FEWEST_VISITS:
         return "there was time for only a few samples"
+    if (
+        plan.query.language.search == "subgraphs"
+        and plan.limits.floor < _LEAST_SAFE_SUPPORT_OF_SUBGRAPHS
+    ):
+        return "at so low a support, a few graphs that are alike may hold far more"
     if is_too_low or not min(counts) or max(counts) > _WIDEST_SPREAD * min(counts):
         return f"the samples range from {_rounded(min(counts))} to {_rounded(max(counts))}"
     return ""

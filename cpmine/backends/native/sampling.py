@@ -20,9 +20,9 @@ from cpmine.backends.native.control import RUNNING, STOPPED
 from cpmine.backends.native.worker import Demands, Worker
 from cpmine.errors import CpmineError
 
-Stratum = tuple[int, int, int]
+Stratum = tuple[int, int, int, int]
 
-_SUPPORT_STEPS, _SIBLING_STEPS = 2, 2
+_SUPPORT_STEPS, _SIBLING_STEPS, _ROOM_STEPS = 2, 2, 3
 """Strata for each doubling."""
 
 
@@ -108,10 +108,12 @@ class Sampler:
         if level["next_child"] >= level["end_child"]:
             return []
         children, supports = (each.tolist()[::-1] for each in self._worker.waiting_children(depth))
+        room = int(_ROOM_STEPS * math.log2(1 + self._worker.room_to_grow(depth)))
         for later, (child, support) in enumerate(zip(children, supports, strict=True)):
             excess = math.log2(1 + max(0, support - self._least_support) * 8 / self._least_support)
             stratum = (
                 depth,
+                room,
                 math.ceil(_SUPPORT_STEPS * excess),
                 int(_SIBLING_STEPS * math.log2(1 + later)),
             )

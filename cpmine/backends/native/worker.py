@@ -120,6 +120,10 @@ class Worker(ABC, Generic[Task]):
         self._counted, self.put_off, self.undecided = counts, [], []
         return report
 
+    def room_to_grow(self, depth: int) -> int:
+        """A rough measure, besides its support, of how large a level's descendants may get."""
+        return 0
+
     @property
     def has_arrived(self) -> bool:
         """Whether it has gone down the path of its task."""

@@ -137,6 +137,14 @@ class SubgraphWorker(Worker[Subtrees]):
         is_due = supports >= self.control["floor"][0]
         return slots[is_due], supports[is_due]
 
+    def room_to_grow(self, depth: int) -> int:
+        """The size of the largest graphs that could still give it enough support."""
+        if not self._extent.graphs:
+            return 0
+        level = self.levels[depth]
+        stream = max(level["first_stream"], level["end_stream"] - max(1, self.control["floor"][0]))
+        return int(self._index.graphs["vertex_count"][self._search.store.streams["graph"][stream]])
+
     def remaining(self) -> list[Subtrees]:
         if not self.has_arrived:
             return [self._task]
