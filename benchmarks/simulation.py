@@ -3,7 +3,7 @@
 import heapq
 import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from benchmarks.sets import Query
 from cpmine.backends import Means
@@ -13,7 +13,7 @@ from cpmine.backends.native.slices import SliceRunner
 from cpmine.backends.native.tasks import Report
 from cpmine.backends.native.worker import Demands
 from cpmine.options import Options
-from cpmine.patterns.packing import pack
+from cpmine.patterns.packing import unpack
 from cpmine.preparation import prepare
 from cpmine.query.load import load_query
 
@@ -36,7 +36,6 @@ class _SimulatedCluster:
     def submit(self, work: Slice, address: str) -> None:
         started = time.perf_counter()
         report = self._runners[address].run(work)
-        list(map(pack, report.batches))
         self._clock, self.slices = self._clock + _CLIENT_SECONDS, self.slices + 1
         end = self._clock + time.perf_counter() - started + _TRAVEL_SECONDS
         heapq.heappush(self._ends, (end, work.name, address, report))
@@ -59,6 +58,8 @@ def simulate(query: Query, workers: int) -> tuple[int, float, int]:
     cluster = _SimulatedCluster(search, workers)
     scheduler = ClusterScheduler(cluster, search.first_tasks(floor), lambda: Demands(floor))
     patterns = sum(
-        len(batch) for each in scheduler.reports(lambda: False) for batch in each.batches
+        len(unpack(cast(bytes, batch)))
+        for each in scheduler.reports(lambda: False)
+        for batch in each.batches
     )
     return patterns, cluster.now(), cluster.slices

@@ -18,7 +18,7 @@ from cpmine.backends.native.tasks import Agenda, Pass
 from cpmine.checkpoints import Checkpoint, replace_file, storing
 from cpmine.errors import CpmineError, Place
 from cpmine.patterns.batch import Batch
-from cpmine.patterns.packing import pack, unpack
+from cpmine.patterns.packing import unpack
 
 # The length of a batch in the log, its length unpacked, and its checksum.
 _FRAME = struct.Struct("<QQI")
@@ -44,8 +44,8 @@ class FileJournal:
             log.truncate(self._length)
         return agenda, self._logged(self._length)
 
-    def append(self, batch: Batch) -> None:
-        content = pyarrow.compress(packed := pack(batch), _CODEC, asbytes=True)
+    def append(self, packed: bytes) -> None:
+        content = pyarrow.compress(packed, _CODEC, asbytes=True)
         with storing(self._folder), self._log.open("ab") as log:
             log.write(_FRAME.pack(len(content), len(packed), zlib.crc32(content)) + content)
         self._length += _FRAME.size + len(content)

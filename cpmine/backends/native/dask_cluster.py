@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 from uuid import uuid4
@@ -21,7 +21,6 @@ from cpmine.backends.native.slices import SliceRunner
 from cpmine.backends.native.tasks import Report
 from cpmine.errors import CpmineError, SolverError
 from cpmine.jit import source_digest
-from cpmine.patterns.packing import pack, unpack
 from cpmine.planning.plan import Plan
 
 _WAIT_SECONDS, _ROLL_CALL_SECONDS = 0.1, 1.0
@@ -86,7 +85,7 @@ class DaskCluster:
 
     def _outcome(self, future: Any) -> tuple[str, Report[Any] | None]:
         try:
-            address, report, packed = future.result()
+            address, report = future.result()
         except (KilledWorker, CancelledError, OSError) as failure:
             self._failures += 1
             if self._failures > _MOST_FAILURES_IN_A_ROW:
@@ -96,7 +95,7 @@ class DaskCluster:
             self._install([address])
             return address, None
         self._failures = 0
-        return address, replace(report, batches=list(map(unpack, packed)))
+        return address, report
 
     def _install(self, addresses: list[str]) -> None:
         if not addresses:
@@ -152,8 +151,8 @@ def _forget(key: str) -> None:
         job.runner.stop()
 
 
-def _run(key: str, work: Slice) -> tuple[str, Report[Any] | None, list[bytes]]:
-    """The worker's address, a report unless it lacks the job, and the report's batches."""
+def _run(key: str, work: Slice) -> tuple[str, Report[Any] | None]:
+    """The worker's address, and a report unless it lacks the job."""
     if job := _jobs.get(key):
         with job.lock:
             if job.runner is None:
@@ -163,6 +162,5 @@ def _run(key: str, work: Slice) -> tuple[str, Report[Any] | None, list[bytes]]:
         job.used_at = time.monotonic()
         # A job that was dropped meanwhile was also stopped, so its report is not whole.
         if _jobs.get(key) is job:
-            packed = list(map(pack, report.batches))
-            return get_worker().address, replace(report, batches=[]), packed
-    return get_worker().address, None, []
+            return get_worker().address, report
+    return get_worker().address, None

@@ -18,6 +18,7 @@ from cpmine.backends.native.worker import Demands, Worker
 from cpmine.jit import Array, has_compiled
 from cpmine.languages.dominance import find_dominated
 from cpmine.patterns.batch import Batch
+from cpmine.patterns.packing import pack, unpack
 from cpmine.patterns.ragged import Text, strings
 from cpmine.planning.plan import Plan, floor_under_bar
 from cpmine.planning.statistics import Statistics
@@ -112,7 +113,7 @@ class NativeSearch(ABC, Generic[Task]):
                 self._record(report, is_whole=not scheduler.is_stopped)
                 if journal and journal.is_due():
                     commit()
-                yield from report.batches
+                yield from (unpack(b) if isinstance(b, bytes) else b for b in report.batches)
         except GeneratorExit:
             commit()
             raise
@@ -136,7 +137,7 @@ class NativeSearch(ABC, Generic[Task]):
             self._agenda.undecided += report.undecided
             if journal := self._means.journal:
                 for batch in report.batches:
-                    journal.append(batch)
+                    journal.append(batch if isinstance(batch, bytes) else pack(batch))
 
     def raise_bar(self, bar: Number, code: Array | None) -> None:
         if bar != self._demands.bar:

@@ -9,6 +9,8 @@ from uuid import uuid4
 from cpmine.backends.native.cluster import Slice, merged
 from cpmine.backends.native.tasks import Report
 from cpmine.backends.native.worker import Worker
+from cpmine.patterns.batch import Batch
+from cpmine.patterns.packing import pack
 
 _MOST_BYTES = 32 << 20
 _TICK_SECONDS = 0.005
@@ -67,15 +69,13 @@ def _work_through(
         if is_over:
             worker.start(waiting.pop())
         again = worker.advance()
-        size += (
-            worker.output.code_starts[worker.output.rows[0]] * 16
-            + worker.output.cover_starts[worker.output.rows[0]] * 4
-        )
         # A slice that ended on the way to its task would be of no use to one that starts afresh.
         is_last = (is_due.is_set() or size > _MOST_BYTES) and (
             again is not None or worker.has_arrived
         )
         reports.append(report := worker.report(again, parts * is_last, is_last))
+        packed = [pack(each) for each in report.batches if isinstance(each, Batch)]
+        report.batches, size = [*packed], size + sum(map(len, packed))
         if is_over := report.is_over:
             waiting += report.given[::-1]
             report.given = []

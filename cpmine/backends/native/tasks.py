@@ -21,7 +21,8 @@ class Pass(NamedTuple):
 class Report(Generic[Task]):
     """What a worker did since its last report. With `given` and `left`, that is all its work."""
 
-    batches: list[Batch]
+    batches: list[Batch | bytes]
+    """Those from another machine stay packed until their turn."""
     counts: Any
     """Patterns visited, subtrees skipped, and for each check those that met it, then it cut."""
     given: list[Task]
@@ -62,7 +63,7 @@ class Journal(Protocol):
 
     def restore(self, task_type: type) -> tuple[Agenda | None, Iterator[Batch]]: ...
 
-    def append(self, batch: Batch) -> None: ...
+    def append(self, packed: bytes) -> None: ...
 
     def is_due(self) -> bool: ...
 

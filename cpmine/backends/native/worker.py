@@ -111,7 +111,7 @@ class Worker(ABC, Generic[Task]):
             ((control["visited"], control["redundant"]), checks["met"], checks["pruned"])
         )
         batches, left = (
-            list(filter(None, [self.take_batch()])),
+            list[Batch | bytes](filter(None, [self.take_batch()])),
             self.remaining() if lists_rest and not is_over else [],
         )
         report = Report(

@@ -1,6 +1,8 @@
 """One thread's share of a subgraph search: its arrays, and tasks in and batches out."""
 
+import operator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -59,6 +61,9 @@ _FULL_ARRAYS = {
 
 
 class SubgraphWorker(Worker[Subtrees]):
+    _reusable_from: int | None
+    """If the last task ran to its end, the floor that its levels were grown under."""
+
     def __init__(self, plan: Plan, index: Any, room: Room, extent: Extent) -> None:
         super().__init__(plan)
         self._index, self._room, self._extent, self._task = index, room, extent, Subtrees((), 0, 0)
@@ -73,21 +78,40 @@ class SubgraphWorker(Worker[Subtrees]):
         return index
 
     def start(self, task: Subtrees) -> None:
-        self._task = task
+        shared = self._levels_in_common(task)
         store, control, depth = self._search.store, self.control, int(self.control["depth"][0])
+        levels, control["status"] = store.levels, RUNNING
+        if shared:
+            # With no children left anywhere, the kernel only climbs back.
+            levels["next_child"][shared : depth + 1] = levels["end_child"][shared : depth + 1]
+            control["task_depth"] = shared
+            self._advance()
+            levels[["next_child", "end_child"]][shared] = tuple(
+                levels[["first_candidate", "end_candidate"]][shared]
+            )
+        else:
+            levels["opened"][0] = False
+            # Only a search of a database takes chunks, and a large graph has very many levels.
+            levels["chunk"][: len(levels) * bool(self._extent.graphs)] = NONE
+            control["depth"], control["fresh_chunk"], control["free_chunk"] = 0, 1, NONE
+            reset_shape(self._search.shape, depth + 2)
         ranges = [*((step, step) for step in task.path), (task.first_step, task.last_step)]
-        store.levels[["first_step", "last_step"]][: len(ranges)] = ranges
-        store.levels["opened"][0] = False
-        # Only a search of a database takes chunks, and a large graph has very many levels.
-        store.levels["chunk"][: len(store.levels) * bool(self._extent.graphs)] = NONE
-        control["depth"], control["task_depth"] = 0, len(task.path)
-        control["root_kind"] = unpack(ranges[0][0])[2]
-        control["fresh_chunk"], control["free_chunk"] = 1, NONE
-        control["status"] = RUNNING
-        reset_shape(self._search.shape, depth + 2)
+        levels[["first_step", "last_step"]][: len(ranges)] = ranges
+        control["task_depth"], control["root_kind"] = len(task.path), unpack(ranges[0][0])[2]
+        self._task, self._reusable_from = task, None
+
+    def _levels_in_common(self, task: Subtrees) -> int:
+        """Those nearest the root cost the most to go down again, so the last task's are kept."""
+        if self._reusable_from is None or self.demands.floor < self._reusable_from:
+            return 0
+        steps = self._search.shape.steps[: self.control["depth"][0]].tolist()
+        return sum(1 for _ in takewhile(bool, map(operator.eq, steps, task.path)))
 
     def run_kernel(self) -> bool:
-        return bool(self._advance())
+        # In one graph, a visit narrows what a level knows of its child.
+        if (is_done := bool(self._advance())) and self._extent.graphs:
+            self._reusable_from = int(self.control["floor"][0])
+        return is_done
 
     def position(self) -> tuple[int, ...]:
         depth, task = int(self.control["depth"][0]), self._task
@@ -176,6 +200,7 @@ class SubgraphWorker(Worker[Subtrees]):
             self.output,
         )
         self._advance = with_arguments(walk.advance, self._search)
+        self._reusable_from = None
 
     def make_room(self, status: int) -> list[Subtrees]:
         left, name = self.remaining(), _FULL_ARRAYS[status]
