@@ -6,6 +6,7 @@ import os
 import shlex
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext
@@ -128,7 +129,12 @@ def _conclude(summary: "Summary", file: OutputFile | None, details: Iterable[str
         click.echo(f"  {line}", err=True)
     if summary.stopped_by:
         is_interrupted = summary.stopped_by == "interrupt" and not summary.is_match
-        sys.exit(INTERRUPTED if is_interrupted else STOPPED_BY_LIMIT)
+        status = INTERRUPTED if is_interrupted else STOPPED_BY_LIMIT
+        if any(not each.daemon for each in threading.enumerate()[1:]):
+            # All is written, and a solver that has not yet heard its stop is not worth the wait.
+            sys.stdout.flush()
+            os._exit(status)
+        sys.exit(status)
 
 
 @commands.command()

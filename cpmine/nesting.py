@@ -64,7 +64,7 @@ def sets_over_time(inner: Prepared) -> tuple[SetsOverTime, str | None]:
     assert isinstance(space, TimedSpace)
     codes = execution.gather().codes
     sets: list[list[tuple[int, ...]]] = [[] for _ in range(space.finished)]
-    for time, *members in (codes[row].tolist() for row in range(len(codes))):
-        if time < space.finished:
-            sets[time].append(tuple(space.vertices[time][members].tolist()))
+    rows = np.flatnonzero(codes.items[codes.starts[:-1]] < space.finished).tolist()
+    for time, *members in (codes[row].tolist() for row in rows):
+        sets[time].append(tuple(space.vertices[time][members].tolist()))
     return SetsOverTime(space.timeline, sets), execution.summary().stopped_by

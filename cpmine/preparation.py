@@ -67,7 +67,7 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
             data, stopped_by = patterns_as_items(inner, query.data.save, in_memory=data is not None)
         if options.timeout:
             left = options.timeout - (stopwatch.lap("nested query") - sum(inner.seconds.values()))
-            options = replace(options, timeout=max(left, options.timeout / 10))
+            options = replace(options, timeout=max(left, min(options.timeout / 10, 0.3)))
         stopwatch.lap("nested query")
     space = resolve_name(query.language.opener)(query, data)
     from cpmine.planning.planner import make_plan

@@ -1,5 +1,6 @@
 """What the solver back ends share: a solver proposes sets, in a thread that can be stopped."""
 
+import math
 import queue
 import threading
 import time
@@ -17,6 +18,8 @@ from cpmine.planning.statistics import Statistics
 from cpmine.query.values import Number
 
 _TICK_SECONDS = 0.05
+# CP-SAT can be deaf for seconds while it loads a model. Its thread is then left to end alone.
+_PATIENCE_SECONDS = 0.3
 
 
 class SolverSearch(ABC):
@@ -29,6 +32,7 @@ class SolverSearch(ABC):
         self._failure: BaseException | None = None
         self._handed: queue.Queue[Batch | None] = queue.Queue()
         self._next_hand_over = 0.0
+        self._is_abandoned, self._handing = False, threading.Lock()
 
     @abstractmethod
     def solve(self) -> None:
@@ -51,17 +55,21 @@ class SolverSearch(ABC):
             self._flush()
 
     def hand_over(self, batch: Batch) -> None:
-        self._handed.put(replace(batch, position=(self.visited,)))
+        with self._handing:
+            if self._is_abandoned:
+                return
+            self._handed.put(replace(batch, position=(self.visited,)))
         self._handed.join()
         self._next_hand_over = time.monotonic() + _TICK_SECONDS
 
     def batches(self, should_stop: Callable[[], bool]) -> Generator[Batch]:
-        thread = threading.Thread(target=self._work, daemon=True)
+        thread, last_wait = threading.Thread(target=self._work), math.inf
         try:
             thread.start()
-            while thread.is_alive():
+            while thread.is_alive() and time.monotonic() < last_wait:
                 if should_stop():
                     self.stop()
+                    last_wait = min(last_wait, time.monotonic() + _PATIENCE_SECONDS)
                 try:
                     batch = self._handed.get(timeout=_TICK_SECONDS)
                 except queue.Empty:
@@ -71,11 +79,7 @@ class SolverSearch(ABC):
                 yield batch
                 self._handed.task_done()
         finally:
-            while thread.is_alive():
-                self.stop()
-                if self._handed.unfinished_tasks:
-                    self._handed.task_done()
-                thread.join(_TICK_SECONDS / 10)
+            self._abandon(thread, min(last_wait, time.monotonic() + _PATIENCE_SECONDS))
         if isinstance(failure := self._failure, QueryError):
             raise failure
         if failure:
@@ -94,6 +98,17 @@ class SolverSearch(ABC):
     def statistics(self) -> Statistics:
         checks = self.inspector.program.checks
         return Statistics(self.visited, 0, checks["met"].tolist(), checks["pruned"].tolist())
+
+    def _abandon(self, thread: threading.Thread, last_wait: float) -> None:
+        with self._handing:
+            self._is_abandoned = True
+            while self._handed.unfinished_tasks:
+                self._handed.task_done()
+        while thread.is_alive():
+            self.stop()
+            if time.monotonic() > last_wait:
+                return
+            thread.join(_TICK_SECONDS / 10)
 
     def _flush(self) -> None:
         if batch := self.inspector.take_batch():
