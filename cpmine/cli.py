@@ -2,6 +2,7 @@
 
 import gc
 import json
+import logging
 import os
 import shlex
 import signal
@@ -213,7 +214,9 @@ def _deliver(
     gc.enable()
     with _first_interrupt_calls(execution.interrupt), ExitStack() as stack:
         stack.callback(progress.clear)
-        batches = stack.enter_context(closing(execution.batches()))
+        batches = stack.enter_context(
+            closing(execution.batches(is_slow_to_write=form == "graphml"))
+        )
         delivery = Delivery(layout_of(prepared.plan), batches, summary)
         printed = _send(delivery, form, file) if form else f"{sum(map(len, batches))}\n"
     click.echo(printed, nl=False)
@@ -235,11 +238,13 @@ def _first_interrupt_calls(handler: Callable[[], None]) -> Iterator[None]:
             raise KeyboardInterrupt
         handler()
 
-    earlier = signal.signal(signal.SIGINT, on_interrupt)
+    # Batch systems and containers send SIGTERM some time before they kill.
+    earlier = {each: signal.signal(each, on_interrupt) for each in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, earlier)
+        for number, action in earlier.items():
+            signal.signal(number, action)
 
 
 @commands.command()
@@ -387,6 +392,8 @@ def main() -> None:
     # Idle BLAS threads spin, and collecting garbage while Numba loads finds none.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
+    # The summary says what became of a cluster, which Dask would say with tracebacks.
+    logging.getLogger("distributed.client").disabled = True
     # Leaving by an exception removes the unfinished output file.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:

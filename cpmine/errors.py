@@ -74,9 +74,19 @@ class TooLargeError(QueryError):
 class SolverError(CpmineError):
     """A solver could not go on. What it found until then stands."""
 
+    stopped_by = "error"
+
 
 class UndecidedError(SolverError):
     """The search ran to its end, but some patterns were past a limit."""
+
+    stopped_by = "undecided"
+
+
+class MemoryLimitError(SolverError):
+    """Going on would take more memory than the run may have."""
+
+    stopped_by = "memory"
 
 
 def quoted(text: str) -> str:

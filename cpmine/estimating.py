@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cpmine.backends import Means
-from cpmine.backends.native.sampling import Round, Sampler, average
+from cpmine.backends.native.sampling import WIDEST_SPREAD, Round, Sampler, average, may_mislead
 from cpmine.backends.native.search import NativeSearch
 from cpmine.backends.native.worker import Demands
 from cpmine.execution import Execution
@@ -17,10 +17,8 @@ from cpmine.preparation import prepare
 from cpmine.query.model import Query
 
 _SHARE_FOR_A_TRIAL = 0.15
-# The last rounds must be at least this large, and agree within this factor.
-_FEWEST_VISITS, _ROUNDS_COMPARED, _WIDEST_SPREAD = 2, 3, 2.0
-# Below this support, a few large graphs that are alike can hold most of the patterns unseen.
-_LEAST_SAFE_SUPPORT_OF_SUBGRAPHS = 10
+# The last rounds must be at least this large, and agree.
+_FEWEST_VISITS, _ROUNDS_COMPARED = 2, 3
 # Stepping through a search distorts the time of a pattern that takes less than this.
 _LEAST_TIMED_SECONDS = 5e-6
 
@@ -91,7 +89,7 @@ def _by_sampling(prepared: Prepared, seconds: float, trial: Execution) -> Estima
         took = visited / trial.visited * trial_seconds
     else:
         took /= prepared.options.threads
-    doubt = _doubt(plan, rounds, patterns < trial.found / _WIDEST_SPREAD)
+    doubt = _doubt(plan, rounds, patterns < trial.found / WIDEST_SPREAD)
     is_exact = rounds[-1].is_exact and not doubt
     return Estimate(max(patterns, trial.found), took, is_exact, doubt)
 
@@ -104,12 +102,9 @@ def _doubt(plan: Plan, rounds: Sequence[Round], is_too_low: bool) -> str:
         return ""
     if rounds[-1].visits < _FEWEST_VISITS:
         return "there was time for only a few samples"
-    if (
-        plan.query.language.search == "subgraphs"
-        and plan.limits.floor < _LEAST_SAFE_SUPPORT_OF_SUBGRAPHS
-    ):
+    if may_mislead(plan):
         return "at so low a support, a few graphs that are alike may hold far more"
-    if is_too_low or not min(counts) or max(counts) > _WIDEST_SPREAD * min(counts):
+    if is_too_low or not min(counts) or max(counts) > WIDEST_SPREAD * min(counts):
         return f"the samples range from {_rounded(min(counts))} to {_rounded(max(counts))}"
     return ""
 

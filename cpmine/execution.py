@@ -14,9 +14,8 @@ from cpmine.backends import Means
 from cpmine.backends.choice import choose_back_end
 from cpmine.backends.native.tasks import Journal
 from cpmine.checkpoints.digests import data_digest
-from cpmine.errors import SolverError, UndecidedError
+from cpmine.errors import MemoryLimitError, SolverError
 from cpmine.languages.space import counted_sets
-from cpmine.memory import MemoryGuard
 from cpmine.options import Prepared
 from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import Plan, highest_possible
@@ -27,9 +26,9 @@ from cpmine.query.model import Best, Clause, Extremal, KeepStep, Significance, S
 from cpmine.results.keep import keep_best, keep_extremal, keep_meeting, keep_skyline
 from cpmine.results.settle import Settler
 from cpmine.results.summary import Optimum, Summary
+from cpmine.stopping import Stopper
 from cpmine.stopwatch import Stopwatch
 
-_GRACE_SECONDS = 0.4
 _SECONDS_BETWEEN_PROGRESS = 0.25
 # More than this many patterns cannot even be sorted within the grace.
 _MOST_COMPARED_IN_GRACE = 300_000
@@ -47,11 +46,6 @@ class Progress(NamedTuple):
     """An estimate of how much of the search is done, if there is one."""
 
 
-def _now() -> float:
-    """A clock that stands still while kernels compile."""
-    return time.monotonic() - Stopwatch.kernel_seconds
-
-
 class Execution:
     def __init__(
         self,
@@ -61,22 +55,19 @@ class Execution:
     ) -> None:
         """If it runs `within` another, that says whether the other has been stopped."""
         self.prepared, self._plan = prepared, prepared.plan
-        self._on_progress, self._within, self._next_progress = on_progress, within, 0.0
+        self._on_progress, self._next_progress = on_progress, 0.0
         options = prepared.options
         if prepared.back_end.name == "native" or not self._plan.checked:
-            check_prospects(prepared.plan, bool(options.limit or options.timeout or options.memory))
+            check_prospects(prepared.plan, options.has_limit)
         self._stopwatch = Stopwatch(prepared.seconds)
-        self._failure, self._remarks = "", list[str]()
+        self._remarks: list[str] = []
         means = Means(options.threads, options.client, self._journal(), on_progress is not None)
         self._search = prepared.back_end.search(means)
-        self._deadline, self._end_of_grace = _now() + (options.timeout or math.inf), math.inf
-        self._settler, self._guard = Settler(prepared.plan), MemoryGuard(options.memory)
-        self._reserve, self._interrupted = 0.0, False
+        self._settler, self._stopper = Settler(prepared.plan), Stopper(options, within)
         self._counts = [0] * (1 + len(prepared.plan.afterwards))
         """The patterns out of the search, and out of each step after it."""
         self._delivered = 0
         self._best: float | None = None
-        self.stopped_by: str | None = None
 
     def _journal(self) -> Journal | None:
         checkpoint, plan = self.prepared.options.checkpoint, self._plan
@@ -87,9 +78,17 @@ class Execution:
             return None
         from cpmine.checkpoints.journal import FileJournal
 
-        journal = FileJournal(checkpoint, data_digest(plan))
+        journal = FileJournal(checkpoint, data_digest(plan), plan.driver.is_loose)
         self._remarks += [f"It went on from {checkpoint.folder}."] * journal.is_resumed
         return journal
+
+    @property
+    def stopped_by(self) -> str | None:
+        return self._stopper.cause
+
+    @property
+    def failure(self) -> SolverError | None:
+        return self._stopper.failure
 
     @property
     def visited(self) -> int:
@@ -105,20 +104,21 @@ class Execution:
 
     def interrupt(self) -> None:
         """Stop soon and keep what was found. Safe to call from a signal handler."""
-        self._interrupted = True
+        self._stopper.interrupt()
 
-    def batches(self) -> Generator[Batch]:
+    def batches(self, is_slow_to_write: bool = False) -> Generator[Batch]:
         limit = self.prepared.options.limit or math.inf
         with closing(self._found()) as found:
             settled = (self._settler.settle(batch, self._should_stop) for batch in found)
             stream = self._counted(settled, 0)
             for position, step in enumerate(self._plan.afterwards, 1):
                 stream = self._counted(self._keep(stream, step), position)
-            if any(each.expression == Listing("occurrences") for each in self._plan.query.show):
+            shown = (each.expression for each in self._plan.query.show)
+            if is_slow_to_write or Listing("occurrences") in shown:
                 stream = self._while_there_is_time(stream)
             for batch in stream:
                 if over := self._delivered + len(batch) > limit:
-                    self.stopped_by = self.stopped_by or "limit"
+                    self._stopper.cause = self.stopped_by or "limit"
                     batch = batch.take(np.arange(int(limit) - self._delivered))
                 self._delivered += len(batch)
                 yield batch
@@ -128,12 +128,8 @@ class Execution:
     def gather(self) -> Batch:
         """All the patterns. Closing the stream stops the search if this is interrupted."""
         with closing(self.batches()) as batches:
-            return Batch.gather(self._held(batches, _COPIES_TO_GATHER), len(self._plan.measures))
-
-    def _held(self, stream: Iterable[Batch], copies: float) -> Iterator[Batch]:
-        for batch in stream:
-            self._reserve += copies * batch.size_in_bytes
-            yield batch
+            held = self._stopper.holding(batches, _COPIES_TO_GATHER)
+            return Batch.gather(held, len(self._plan.measures))
 
     def statistics(self) -> Statistics:
         return self._search.statistics()
@@ -149,7 +145,7 @@ class Execution:
             self._search.visited,
             prepared.back_end.name,
             self._optimum(),
-            remark=" ".join((self._failure, *self._remarks)).strip(),
+            remark=" ".join((str(self.failure or ""), *self._remarks)).strip(),
         )
         if prepared.stopped_by:
             summary = summary.remarking("The nested query did not finish, so patterns are missing.")
@@ -174,24 +170,17 @@ class Execution:
         try:
             yield from self._search.batches(self._should_stop)
         except SolverError as failure:
-            cause = "undecided" if isinstance(failure, UndecidedError) else "error"
-            self.stopped_by, self._failure = self.stopped_by or cause, str(failure)
+            self._stopper.fail(failure)
         except MemoryError:
-            self.stopped_by = self.stopped_by or "memory"
+            self._stopper.fail(MemoryLimitError("The search outgrew its arrays or the machine."))
 
     def _while_there_is_time(self, stream: Iterable[Batch]) -> Iterator[Batch]:
-        """Listing occurrences can take far longer than the search, so it has to stop too."""
+        """Writing can take far longer than the search, so it has to stop too."""
         rows = 1 if counted_sets(self._plan.space) else 64
         for batch in (part for whole in stream for part in whole.in_slices(rows)):
-            if self._is_out_of_grace():
+            if self._stopper.is_out_of_grace():
                 return
             yield batch
-
-    def _is_out_of_grace(self) -> bool:
-        """What follows the search may go on for a moment after that has been stopped."""
-        if self._should_stop():
-            self._end_of_grace = min(self._end_of_grace, _now() + _GRACE_SECONDS)
-        return _now() > self._end_of_grace
 
     def _note_best(self, step: Best, ranked: Batch) -> Batch:
         values = ranked.measures["value"][:1, list(self._plan.measures).index(step.by)]
@@ -212,7 +201,7 @@ class Execution:
         )
         bound = bound if best is None else max(bound, sign * best)
         return Optimum(
-            step.by.text, best, sign * bound + 0.0, not self._failure and sign * bound == best
+            step.by.text, best, sign * bound + 0.0, not self.failure and sign * bound == best
         )
 
     def _keep(self, stream: Iterable[Batch], step: KeepStep) -> Iterator[Batch]:
@@ -225,14 +214,15 @@ class Execution:
             best = keep_best(stream, step, self._plan, self._settler, on_bar)
             return map(partial(self._note_best, step), best) if pushed else best
         if isinstance(step, Extremal):
-            return keep_extremal(self._comparable(stream), step, self._plan, self._is_out_of_grace)
+            comparable = self._comparable(stream)
+            return keep_extremal(comparable, step, self._plan, self._stopper.is_out_of_grace)
         if isinstance(step, Significance):
             return self._keep_significant(stream, step)
         return keep_meeting(stream, step, self._plan)
 
     def _comparable(self, stream: Iterable[Batch]) -> Iterator[Batch]:
         """After a stop, only as many as there is time to compare."""
-        batches, count = list(self._held(stream, _COPIES_TO_COMPARE)), 0
+        batches, count = list(self._stopper.holding(stream, _COPIES_TO_COMPARE)), 0
         for batch in batches:
             if count > _MOST_COMPARED_IN_GRACE and self._should_stop():
                 return
@@ -243,9 +233,8 @@ class Execution:
         from cpmine.significance.testing import SignificanceTest
 
         test = SignificanceTest(self._plan, step, self._mine_again, self._should_stop)
-        kept = test.keep(
-            Batch.gather(self._held(stream, _COPIES_TO_COMPARE), len(self._plan.measures))
-        )
+        held = self._stopper.holding(stream, _COPIES_TO_COMPARE)
+        kept = test.keep(Batch.gather(held, len(self._plan.measures)))
         self._remarks.append(test.remark)
         yield kept
 
@@ -258,8 +247,8 @@ class Execution:
         back_end = choose_back_end(plan, self.prepared.back_end.name)
         inner = Execution(Prepared(plan, options, back_end, {}), within=self._should_stop)
         found = inner.gather()
-        if inner.stopped_by and not self.stopped_by:
-            self.stopped_by, self._failure = inner.stopped_by, inner._failure
+        if inner.failure:
+            self._stopper.fail(inner.failure)
         return found
 
     def _counted(self, stream: Iterable[Batch], position: int) -> Iterator[Batch]:
@@ -271,10 +260,4 @@ class Execution:
         if self._on_progress and time.monotonic() >= self._next_progress:
             self._next_progress = time.monotonic() + _SECONDS_BETWEEN_PROGRESS
             self._on_progress(Progress(self.visited, self.found, self.share_done()))
-        if self._interrupted or (self._within and self._within()):
-            self.stopped_by = "interrupt"
-        elif _now() > self._deadline:
-            self.stopped_by = "timeout"
-        elif not self.stopped_by and self._guard.is_exceeded(int(self._reserve)):
-            self.stopped_by = "memory"
-        return self.stopped_by is not None
+        return self._stopper.should_stop()

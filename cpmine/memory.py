@@ -14,6 +14,7 @@ from cpmine.errors import CpmineError
 _UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _SECONDS_BETWEEN_LOOKS = 0.02
 _SHARE_TO_LEAVE = 0.1
+_HARMLESS_GROWTH = 100 << 20
 
 
 def parse_size(size: int | str) -> int:
@@ -28,25 +29,27 @@ def parse_size(size: int | str) -> int:
 class MemoryGuard:
     def __init__(self, limit: int | None) -> None:
         """Without a limit, it leaves a tenth of the machine, or of its container, free."""
-        self._limit, self._process = (
-            min(limit or math.inf, _container_limit() * (1 - _SHARE_TO_LEAVE)),
-            psutil.Process(),
-        )
+        self._limit, self._process = limit, psutil.Process()
+        self._at_start = self._process.memory_info().rss
         self._next_look = time.monotonic() + (0 if limit else _SECONDS_BETWEEN_LOOKS)
 
-    def is_exceeded(self, reserve: int) -> bool:
-        """`reserve` is what it will take to finish with the patterns that are held."""
+    def lack(self, reserve: int) -> str | None:
+        """Why to stop, if it will take `reserve` more to finish with the patterns that are held."""
         if time.monotonic() < self._next_look:
-            return False
-        self._next_look, machine = (
-            time.monotonic() + _SECONDS_BETWEEN_LOOKS,
-            psutil.virtual_memory(),
-        )
-        spare = min(_SHARE_TO_LEAVE * machine.total, 2**30)
-        return bool(
-            self._process.memory_info().rss + reserve > self._limit
-            or machine.available - reserve < spare
-        )
+            return None
+        self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+        needed = self._process.memory_info().rss + reserve
+        if self._limit:
+            is_over = needed > self._limit
+            return f"It would have needed over {self._limit / 2**20:,.0f} MB." if is_over else None
+        # Stopping a run that has hardly grown would not help a machine that others have filled.
+        if needed - self._at_start < _HARMLESS_GROWTH:
+            return None
+        machine = psutil.virtual_memory()
+        is_short = machine.available - reserve < min(_SHARE_TO_LEAVE * machine.total, 2**30)
+        if is_short or needed > _container_limit() * (1 - _SHARE_TO_LEAVE):
+            return "The machine was running out of memory. `--memory` sets a limit of your own."
+        return None
 
 
 @cache

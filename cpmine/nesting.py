@@ -1,5 +1,6 @@
 """The patterns of one query as the data of the next, mined or taken from a saved file."""
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from cpmine.execution import Execution
 from cpmine.languages.snapshots.evolution import SetsOverTime
 from cpmine.languages.snapshots.space import TimedSpace
 from cpmine.options import Prepared
-from cpmine.patterns.ragged import strings
+from cpmine.patterns.ragged import Ragged, strings
 from cpmine.results.cells import column_values
 from cpmine.results.layout import layout_of
 from cpmine.results.saved import InnerResult, fingerprint_of, load_saved, write_saved
@@ -62,9 +63,12 @@ def sets_over_time(inner: Prepared) -> tuple[SetsOverTime, str | None]:
     """The vertex sets of each snapshot that was mined to the end."""
     execution, space = Execution(inner), inner.plan.space
     assert isinstance(space, TimedSpace)
-    codes = execution.gather().codes
-    sets: list[list[tuple[int, ...]]] = [[] for _ in range(space.finished)]
-    rows = np.flatnonzero(codes.items[codes.starts[:-1]] < space.finished).tolist()
-    for time, *members in (codes[row].tolist() for row in rows):
-        sets[time].append(tuple(space.vertices[time][members].tolist()))
-    return SetsOverTime(space.timeline, sets), execution.summary().stopped_by
+    sets: list[list[Ragged]] = [[] for _ in space.timeline.times]
+    with closing(execution.batches()) as batches:
+        for batch in batches:
+            times, own = space.split(batch.codes)
+            for time in np.unique(times).tolist():
+                part = own.take(np.flatnonzero(times == time))
+                members = space.vertices[time][part.items].astype(np.int32)
+                sets[time].append(Ragged(part.starts, members))
+    return SetsOverTime(space.timeline, sets[: space.finished]), execution.summary().stopped_by

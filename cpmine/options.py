@@ -44,6 +44,10 @@ class Options:
         return replace(self, checkpoint=self.checkpoint and self.checkpoint.part(name), **changes)
 
     @property
+    def has_limit(self) -> bool:
+        return bool(self.limit or self.timeout or self.memory)
+
+    @property
     def threads(self) -> int:
         if hasattr(os, "sched_getaffinity"):
             return self.jobs or len(os.sched_getaffinity(0))

@@ -12,7 +12,6 @@ from cpmine.backends import BackEnd, Means, PlainSearch
 from cpmine.data.attributes import attributes_of_snapshots
 from cpmine.data.coded import Integers
 from cpmine.data.timeline_sources import load_timeline
-from cpmine.errors import SolverError
 from cpmine.execution import Execution
 from cpmine.languages.snapshots.space import TimedSpace
 from cpmine.options import Options, Prepared
@@ -49,7 +48,7 @@ def prepare_per_time(
     # One pattern past the limit shows that the result is partial.
     limit = options.limit and options.limit + 1
     # The whole run keeps the time, and judges its prospects once.
-    changes = {"limit": limit, "timeout": math.inf, "memory": None}
+    changes = {"limit": limit, "timeout": math.inf}
 
     def prepare_at(time: int, count: int) -> Prepared:
         return prepare(
@@ -74,7 +73,7 @@ def prepare_per_time(
 
     def search(means: Means) -> _PerTimeSearch:
         if sample.back_end.name == "native" or not sample.plan.checked:
-            check_prospects(sample.plan, bool(options.limit or options.timeout))
+            check_prospects(sample.plan, options.has_limit)
         # A limit is to be met with the earliest snapshots.
         joins = not options.limit and _may_share_a_search(sample)
         return _PerTimeSearch(snapshots, prepare_at, len(plan.measures), joins)
@@ -159,11 +158,9 @@ class _PerTimeSearch(PlainSearch):
                             vertices,
                         )
                     yield self._at(times, batch).take(np.argsort(times, kind="stable"))
-        self.visited = before + (summary := execution.summary()).visited
-        if summary.stopped_by == "error":
-            raise SolverError(summary.remark)
-        if summary.stopped_by == "memory":
-            raise MemoryError
+        self.visited = before + execution.visited
+        if execution.failure:
+            raise execution.failure
 
     def _at(self, times: Integers, batch: Batch) -> Batch:
         entries = np.insert(batch.codes.items, batch.codes.starts[:-1], times)

@@ -8,7 +8,7 @@ from cpmine.results.layout import Delivery
 
 _WRITERS = {
     "parquet": "cpmine.results.parquet:write_parquet",
-    "graphml": "cpmine.results.graphs:write_graphml",
+    "graphml": "cpmine.results.graphml:write_graphml",
     "html": "cpmine.report.page:write_page",
 }
 

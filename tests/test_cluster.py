@@ -87,13 +87,13 @@ def test_every_language_equals_the_oracle_on_a_cluster(case_type, client, tmp_pa
 
 def test_data_goes_to_each_worker_once_and_is_dropped(client, tmp_path):
     client.wait_for_workers(2)
-    install, sent = dask_cluster.DaskCluster._install, []
+    install, sent = dask_cluster.DaskCluster._send_job, []
 
-    def note(self, addresses):
-        sent.extend(addresses)
-        install(self, addresses)
+    def note(self, address):
+        sent.append(address)
+        return install(self, address)
 
-    with mock.patch.object(dask_cluster.DaskCluster, "_install", note):
+    with mock.patch.object(dask_cluster.DaskCluster, "_send_job", note):
         part = cpmine.mine(*LONG["itemsets"], scheduler=client, checkpoint=tmp_path, limit=50_000)
     assert sorted(sent) == sorted(client.nthreads())
     assert not any(client.run(lambda: len(dask_cluster._jobs)).values())
@@ -109,3 +109,24 @@ def test_the_command_line_takes_an_address(client):
     assert sorted(remote.stdout.splitlines()) == sorted(run_cli("run", query).stdout.splitlines())
     failed = run_cli("run", query, "--scheduler", "nonsense://127.0.0.1")
     assert (failed.returncode, "cannot reach a Dask scheduler" in failed.stderr) == (2, True)
+
+
+def test_the_work_of_a_frozen_worker_goes_to_another(client):
+    client.wait_for_workers(2)
+    submit, frozen, process_ids = dask_cluster.DaskCluster.submit, [], client.run(os.getpid)
+
+    def freeze_and_submit(self, work, address):
+        if not frozen:
+            frozen.append(process_ids[address])
+            os.kill(frozen[0], signal.SIGSTOP)
+        submit(self, work, address)
+
+    try:
+        with (
+            mock.patch.object(dask_cluster.DaskCluster, "submit", freeze_and_submit),
+            mock.patch.object(dask_cluster, "_SILENT_SECONDS", 2),
+        ):
+            result = cpmine.mine(*LONG["sequences"], scheduler=client)
+    finally:
+        os.kill(frozen[0], signal.SIGCONT)
+    assert whole(result) == whole(cpmine.mine(*LONG["sequences"]))

@@ -139,6 +139,38 @@ def test_a_checkpoint_is_for_one_query_and_one_body_of_data(tmp_path):
         cpmine.mine(query, baskets, checkpoint=tmp_path)
 
 
+def test_a_checkpoint_notices_what_a_plug_in_reads(tmp_path):
+    def mined(price, factor):
+        @cpmine.measure("rises")
+        def cost(items):
+            return factor * sum(item.price for item in items)
+
+        prices = write(tmp_path, "prices.csv", f"id,price\na,1\nb,{price}\n")
+        data = {"path": write(tmp_path, "a.dat", "a b"), "tables": {"items": prices}}
+        query = {"data": data, "find": "itemset", "where": "cost <= 5"}
+        return cpmine.mine(query, plugins=[cost], checkpoint=tmp_path / "work")
+
+    assert len(mined(2, 1)) == len(mined(2, 1)) == 3
+    with pytest.raises(cpmine.CpmineError, match="other data"):
+        mined(200, 1)
+    with pytest.raises(cpmine.CpmineError, match="another query"):
+        mined(2, 2)
+
+
+def test_a_checkpoint_takes_only_a_folder_without_the_work_of_others(tmp_path):
+    log = write(tmp_path, "search.log", "mine")
+    with pytest.raises(cpmine.CpmineError, match="no checkpoint"):
+        cpmine.mine(ENDLESS[0], [[1]], checkpoint=tmp_path)
+    assert log.read_text() == "mine"
+    with pytest.raises(cpmine.CpmineError, match="prise"):
+        cpmine.mine(
+            ENDLESS[0] | {"where": "sum(i.prise for i in items) > 1"},
+            [[1]],
+            checkpoint=tmp_path / "a",
+        )
+    assert len(cpmine.mine(ENDLESS[0], [[1]], checkpoint=tmp_path / "a")) == 1
+
+
 @pytest.mark.parametrize("spec", ["evolution", "subgraph_coverage", "weekly_groups"])
 def test_nested_queries_and_snapshots_have_their_own_files(spec, tmp_path):
     expected = list(cpmine.mine(query := ROOT / "specs" / f"{spec}.yaml"))
@@ -189,6 +221,8 @@ def test_by_default_a_run_stops_before_the_machine_is_full():
     full = memory.psutil.virtual_memory()._replace(total=8 << 30, available=900 << 20)
     with mock.patch.object(memory.psutil, "virtual_memory", return_value=full):
         assert cpmine.mine(*ENDLESS, timeout=600).summary.stopped_by == "memory"
+        assert cpmine.mine(ENDLESS[0], [range(16)]).complete
+        assert cpmine.mine(ENDLESS[0], [range(21)], memory="500GB").complete
 
 
 def test_a_partial_file_has_a_note_until_it_is_whole(tmp_path):

@@ -104,10 +104,12 @@ class SolverSearch(ABC):
             self._is_abandoned = True
             while self._handed.unfinished_tasks:
                 self._handed.task_done()
+        (stopping := threading.Thread(target=self._stop_for_good, args=[thread])).start()
+        stopping.join(max(0.0, last_wait - time.monotonic()))
+
+    def _stop_for_good(self, thread: threading.Thread) -> None:
         while thread.is_alive():
             self.stop()
-            if time.monotonic() > last_wait:
-                return
             thread.join(_TICK_SECONDS / 10)
 
     def _flush(self) -> None:

@@ -39,6 +39,8 @@ def claimed(folder: Path, query_digest: str) -> Iterator[Checkpoint]:
 
     place, path = Place(str(folder)), folder / "checkpoint.json"
     header = {"format": "cpmine checkpoint", "version": FORMAT_VERSION, "query": query_digest}
+    if folder.is_file():
+        raise CpmineError("a checkpoint is a folder, and this is a file.", place)
     with storing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -47,26 +49,37 @@ def claimed(folder: Path, query_digest: str) -> Iterator[Checkpoint]:
             raise CpmineError("another run is using this checkpoint.", place) from None
     try:
         with storing(folder):
-            if not path.exists():
+            if _is_fresh(folder, path, header):
                 replace_file(path, json.dumps(header).encode())
-            stored = path.read_bytes()
-        _check_header(stored, header, place)
         yield Checkpoint(folder)
     finally:
         lock.release()
 
 
-def _check_header(stored: bytes, header: dict[str, object], place: Place) -> None:
+def _is_fresh(folder: Path, path: Path, header: dict[str, object]) -> bool:
+    """False if it holds work on this query. Work on another, or a stranger's file, is an error."""
+    place, files = Place(str(folder)), sorted(folder.glob(f"{Checkpoint.name}*"))
+    if not path.exists():
+        if taken := [each.name for each in files if each.suffix in (".log", ".npz", ".draft")]:
+            cause = f"it has a {taken[0]} but no checkpoint.json. Name another folder."
+            raise CpmineError(cause, place)
+        return True
     try:
-        version, query = (json.loads(stored)[key] for key in ("version", "query"))
+        version, query = (json.loads(path.read_bytes())[key] for key in ("version", "query"))
     except (ValueError, KeyError, TypeError):
-        raise CpmineError(
-            "its checkpoint.json is not that of a cpmine checkpoint.", place
-        ) from None
+        cause = "its checkpoint.json is not that of a cpmine checkpoint."
+        raise CpmineError(cause, place) from None
     if version != header["version"]:
         raise CpmineError(f"it has format version {version}, so it needs a newer cpmine.", place)
+    if not any(each.suffix == ".npz" for each in files):
+        return True
     if query != header["query"]:
-        raise CpmineError("this checkpoint is of another query. Remove it, or name another.", place)
+        cause = (
+            "this checkpoint is of another query: its params, constraints, columns, plug-ins or "
+            "--no-push differ. Run it as before, or name another folder."
+        )
+        raise CpmineError(cause, place)
+    return False
 
 
 def replace_file(path: Path, content: bytes) -> None:

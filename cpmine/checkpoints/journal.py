@@ -20,7 +20,7 @@ from cpmine.errors import CpmineError, Place
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.packing import unpack
 
-# The length of a batch in the log, its length unpacked, and its checksum.
+# The length of a batch in the log, its length unpacked, and a checksum of the two.
 _FRAME = struct.Struct("<QQI")
 _CODEC = "zstd"
 _SECONDS_BETWEEN_COMMITS = 1.0
@@ -28,8 +28,9 @@ _MOST_SHARE_OF_COMMITS = 0.03
 
 
 class FileJournal:
-    def __init__(self, checkpoint: Checkpoint, data_digest: str) -> None:
-        self._folder, self._digest = checkpoint.folder, data_digest
+    def __init__(self, checkpoint: Checkpoint, data_digest: str, is_loose: bool) -> None:
+        """Whether a claim `is_loose` shapes the tree, and its proof may not end in time."""
+        self._folder, self._about = checkpoint.folder, {"data": data_digest, "is_loose": is_loose}
         self._log, self._state = (
             checkpoint.folder / f"{checkpoint.name}.{end}" for end in ("log", "npz")
         )
@@ -47,7 +48,8 @@ class FileJournal:
     def append(self, packed: bytes) -> None:
         content = pyarrow.compress(packed, _CODEC, asbytes=True)
         with storing(self._folder), self._log.open("ab") as log:
-            log.write(_FRAME.pack(len(content), len(packed), zlib.crc32(content)) + content)
+            log.write(_FRAME.pack(len(content), len(packed), zlib.crc32(content, len(packed))))
+            log.write(content)
         self._length += _FRAME.size + len(content)
 
     def is_due(self) -> bool:
@@ -62,9 +64,7 @@ class FileJournal:
             arrays[name := str(len(arrays))] = value
             return {"array": name}
 
-        header = json.dumps(
-            {"data": self._digest, "length": self._length, "agenda": agenda}, default=plain
-        )
+        header = json.dumps(self._about | {"length": self._length, "agenda": agenda}, default=plain)
         np.savez(content := io.BytesIO(), header=np.frombuffer(header.encode(), np.uint8), **arrays)
         with storing(self._folder), self._log.open("ab") as log:
             os.fsync(log.fileno())
@@ -89,8 +89,14 @@ class FileJournal:
                 )
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
             raise self._damaged() from None
-        if header["data"] != self._digest:
-            cause = "this checkpoint is of other data. Remove it, or name another."
+        if header["data"] != self._about["data"]:
+            cause = "this checkpoint is of other data. Remove the folder, or name another."
+            raise CpmineError(cause, Place(str(self._folder)))
+        if header["is_loose"] != self._about["is_loose"]:
+            cause = (
+                "a declared property was proved in time for only one of this run and the stored "
+                "one, so they search in different orders. Run it again, or remove the folder."
+            )
             raise CpmineError(cause, Place(str(self._folder)))
         self._length, stored = header["length"], header["agenda"]
         passes = {
@@ -103,9 +109,11 @@ class FileJournal:
         with self._log.open("rb") as log:
             while log.tell() < length:
                 size, unpacked, checksum = _FRAME.unpack(log.read(_FRAME.size))
-                if size > length or zlib.crc32(content := log.read(size)) != checksum:
+                if size > length or zlib.crc32(content := log.read(size), unpacked) != checksum:
                     raise self._damaged()
                 yield unpack(pyarrow.decompress(content, unpacked, _CODEC, asbytes=True))
 
     def _damaged(self) -> CpmineError:
-        return CpmineError("this checkpoint is damaged. Remove it.", Place(str(self._folder)))
+        return CpmineError(
+            "this checkpoint is damaged. Remove the folder.", Place(str(self._folder))
+        )

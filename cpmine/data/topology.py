@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from cpmine.caches import cache_folder
 from cpmine.data.coded import Integers
+from cpmine.errors import DataError
 
 Floats = NDArray[np.float64]
 _CACHE = "topology-1"
@@ -119,7 +120,7 @@ class Topology:
             graph.add_edges_from(self._edges.tolist())
             found = mine(query, graph, backend="native")
             if not found.complete:
-                raise MemoryError
+                raise DataError(f"the quasi-cliques of this graph are too many. {found.summary}")
             self._quasi_cliques[gamma, min_size] = [each["vertices"] for each in found]
         return self._quasi_cliques[gamma, min_size]
 

@@ -44,6 +44,10 @@ class Ragged:
     def lengths(self) -> Array:
         return np.diff(self.starts)
 
+    def tolist(self) -> list[list[Any]]:
+        items = self.items.tolist()
+        return [items[start:end] for start, end in pairwise(self.starts.tolist())]
+
     def take(self, rows: Array) -> "Ragged":
         lengths = self.starts[rows + 1] - self.starts[rows]
         shifts = np.repeat(self.starts[rows] - (np.cumsum(lengths) - lengths), lengths)

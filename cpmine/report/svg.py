@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from cpmine.results.graphs import as_xml_text
+from cpmine.results.cells import as_xml_text
 
 INK, FAINT = "#222", "#bbb"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.

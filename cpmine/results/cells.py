@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import cache
@@ -17,6 +18,7 @@ from cpmine.results.layout import Layout, Shown
 
 ROWS_AT_ONCE = 16384
 _FIRST_MEMBER = 1 << 40
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Spelling:
 def as_json(value: Any) -> str:
     plain = asdict(value) if is_dataclass(value) and not isinstance(value, type) else value
     return json.dumps(plain, ensure_ascii=False, default=str)
+
+
+def as_xml_text(text: str) -> str:
+    return _NOT_XML.sub("\ufffd", text)
 
 
 def _as_name(value: Any) -> str:

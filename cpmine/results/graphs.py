@@ -1,8 +1,8 @@
 """Patterns as NetworkX graphs, and a whole result as one."""
 
-import re
-from collections.abc import Mapping
-from typing import Any, BinaryIO
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import Any, NamedTuple
 
 import networkx as nx
 
@@ -12,11 +12,21 @@ from cpmine.languages.names import read_groups
 from cpmine.languages.space import Space
 from cpmine.languages.subgraph.notation import parse_pattern
 from cpmine.patterns.batch import Batch
-from cpmine.results.cells import as_json, column_list, pattern_texts
-from cpmine.results.layout import Delivery, Layout
+from cpmine.results.cells import column_list, pattern_texts
+from cpmine.results.layout import Layout
 from cpmine.results.summary import Summary
 
-_NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+Attributes = dict[str, Any]
+
+
+class Piece(NamedTuple):
+    """A pattern's part of the graph of a result."""
+
+    vertices: list[tuple[str, Attributes]]
+    edges: list[tuple[str, str, Attributes]]
+    is_directed: bool
+    shared: set[str]
+    """The vertices that other patterns may have too."""
 
 
 def graph_of(space: Space, code: Array, text: str) -> Any:
@@ -32,52 +42,41 @@ def graph_of(space: Space, code: Array, text: str) -> Any:
     return nx.DiGraph(arcs)
 
 
-def result_graph(layout: Layout, batch: Batch, summary: Summary) -> Any:
+def pieces_of(layout: Layout, batches: Iterable[Batch]) -> Iterator[Piece]:
     """Patterns lie side by side, but itemsets and rules share their items."""
-    texts, names = pattern_texts(layout, batch), [column.name for column in layout.columns]
-    rows = zip(texts, *(column_list(layout, batch, c) for c in layout.columns), strict=True)
-    shares_items, whole = layout.space.language.name in ("itemset", "rule"), nx.MultiGraph()
-    for number, (text, *values) in enumerate(rows):
-        graph = graph_of(layout.space, batch.codes[number], text)
-        whole = whole if whole or not graph.is_directed() else nx.MultiDiGraph()
-        own = {"pattern": text, "pattern_number": number, **dict(zip(names, values, strict=True))}
-        ids = {
-            v: f"item {v}" if shares_items and v != text else f"{number}:{n}"
-            for n, v in enumerate(graph)
-        }
-        for vertex, attributes in graph.nodes(data=True):
-            is_shared = shares_items and vertex != text
-            whole.add_nodes_from(
-                [(ids[vertex], {"label": vertex, **attributes, **({} if is_shared else own)})]
-            )
-        whole.add_edges_from((ids[u], ids[v], data) for u, v, data in graph.edges(data=True))
-    whole.graph.update(
-        complete=summary.stopped_by is None, summary=str(summary), query=layout.origin().query
-    )
+    names, numbers = [column.name for column in layout.columns], count()
+    shares_items = layout.space.language.name in ("itemset", "rule")
+    for batch in batches:
+        columns = (column_list(layout, batch, column) for column in layout.columns)
+        for row, (text, *values) in enumerate(
+            zip(pattern_texts(layout, batch), *columns, strict=True)
+        ):
+            graph, number = graph_of(layout.space, batch.codes[row], text), next(numbers)
+            own = {
+                "pattern": text,
+                "pattern_number": number,
+                **dict(zip(names, values, strict=True)),
+            }
+            items = {v: f"item {v}" for v in graph if shares_items and v != text}
+            ids = {v: f"{number}:{n}" for n, v in enumerate(graph)} | items
+            vertices = [
+                (ids[vertex], {"label": vertex, **attributes, **({} if vertex in items else own)})
+                for vertex, attributes in graph.nodes(data=True)
+            ]
+            edges = [(ids[tail], ids[head], data) for tail, head, data in graph.edges(data=True)]
+            yield Piece(vertices, edges, graph.is_directed(), set(items.values()))
+
+
+def facts_of(layout: Layout, summary: Summary) -> Attributes:
+    is_complete = summary.stopped_by is None
+    return {"complete": is_complete, "summary": str(summary), "query": layout.origin().query}
+
+
+def result_graph(layout: Layout, batch: Batch, summary: Summary) -> Any:
+    whole = nx.MultiGraph()
+    for piece in pieces_of(layout, [batch]):
+        whole = whole if whole or not piece.is_directed else nx.MultiDiGraph()
+        whole.add_nodes_from(piece.vertices)
+        whole.add_edges_from(piece.edges)
+    whole.graph.update(facts_of(layout, summary))
     return whole
-
-
-def write_graphml(stream: BinaryIO, delivery: Delivery) -> None:
-    layout = delivery.layout
-    batch = Batch.gather(delivery.batches, layout.measure_count)
-    graph = result_graph(layout, batch, delivery.summary())
-    plain = graph.__class__(**_for_xml(graph.graph))
-    ids = {vertex: f"n{number}" for number, vertex in enumerate(graph)}
-    plain.add_nodes_from((ids[vertex], _for_xml(data)) for vertex, data in graph.nodes(data=True))
-    edges = enumerate(graph.edges(data=True))
-    plain.add_edges_from((ids[u], ids[v], f"e{n}", _for_xml(data)) for n, (u, v, data) in edges)
-    nx.write_graphml_xml(plain, stream, infer_numeric_types=True)
-
-
-def as_xml_text(text: str) -> str:
-    return _NOT_XML.sub("\ufffd", text)
-
-
-def _for_xml(attributes: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: value
-        if isinstance(value, int | float)
-        else as_xml_text(value if isinstance(value, str) else as_json(value))
-        for name, value in attributes.items()
-        if value is not None
-    }

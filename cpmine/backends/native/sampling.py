@@ -19,11 +19,21 @@ from typing import Any
 from cpmine.backends.native.control import RUNNING, STOPPED
 from cpmine.backends.native.worker import Demands, Worker
 from cpmine.errors import CpmineError
+from cpmine.planning.plan import Plan
 
 Stratum = tuple[int, int, int, int]
 
 _SUPPORT_STEPS, _SIBLING_STEPS, _ROOM_STEPS = 2, 2, 3
 """Strata for each doubling."""
+WIDEST_SPREAD = 2.0
+"""Samples agree if they are within this factor."""
+# Below this support, a few large graphs that are alike can hold most of the patterns unseen.
+_LEAST_SAFE_SUPPORT_OF_SUBGRAPHS = 10
+
+
+def may_mislead(plan: Plan) -> bool:
+    is_rare = plan.limits.floor < _LEAST_SAFE_SUPPORT_OF_SUBGRAPHS
+    return is_rare and plan.query.language.search == "subgraphs"
 
 
 @dataclass
@@ -134,22 +144,21 @@ class Gauge:
         self._new_worker = new_worker
         self._worker: Worker[Any] | None = None
         self._thread: threading.Thread | None = None
-        self._next_start, self._total, self._is_closed = (
-            time.monotonic() + self._WAIT_SECONDS,
-            0.0,
-            False,
-        )
+        self._next_start, self._is_closed = time.monotonic() + self._WAIT_SECONDS, False
+        self._total, self._earlier = 0.0, 0.0
+        """The total is 0 unless the last two samples agree."""
 
     def share(
         self, visited: int, open_tasks: Callable[[], list[Any]], demands: Demands
     ) -> float | None:
-        if time.monotonic() >= self._next_start:
+        if time.monotonic() >= self._next_start and not self._is_closed:
             self._next_start = math.inf
             self._thread = threading.Thread(
                 target=self._estimate, args=(visited, open_tasks(), demands)
             )
             self._thread.start()
-        return min(0.99, visited / self._total) if self._total else None
+        # A search that has outrun its estimate has shown that to be worthless.
+        return visited / self._total if self._total > visited else None
 
     def close(self) -> None:
         self._is_closed = True
@@ -173,8 +182,10 @@ class Gauge:
                 rounds.append(each)
         if rounds and not self._is_closed:
             total = visited + average(rounds, "visited")
-            self._total = (total + self._total) / 2 if self._total > visited else total
-            self._next_start = (now := time.monotonic()) + self._TIME_BETWEEN * (now - started)
+            agrees = self._earlier / WIDEST_SPREAD < total < self._earlier * WIDEST_SPREAD
+            self._total, self._earlier = (total + self._earlier) / 2 * agrees, total
+            rest = self._TIME_BETWEEN if agrees else self._TIME_BETWEEN / 4
+            self._next_start = (now := time.monotonic()) + rest * (now - started)
 
 
 def average(rounds: Sequence[Round], name: str) -> float:

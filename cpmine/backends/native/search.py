@@ -11,7 +11,7 @@ import numpy as np
 
 from cpmine.backends import Means
 from cpmine.backends.native.cluster import Cluster, ClusterScheduler
-from cpmine.backends.native.sampling import Gauge
+from cpmine.backends.native.sampling import Gauge, may_mislead
 from cpmine.backends.native.scheduler import ThreadScheduler
 from cpmine.backends.native.tasks import Agenda, Pass, Report, Scheduler, Task
 from cpmine.backends.native.worker import Demands, Worker
@@ -59,6 +59,8 @@ class NativeSearch(ABC, Generic[Task]):
     def share_done(self) -> float | None:
         """Unknown until the last pass of a ranked search."""
         if not self._scheduler or not self._means.tracks or self._agenda.ceiling > self._floor:
+            return None
+        if may_mislead(self.plan):
             return None
         return self._gauge.share(self.visited, self._scheduler.open_tasks, self._demands)
 

@@ -14,6 +14,7 @@ from cpmine.patterns.packing import pack
 
 _MOST_BYTES = 32 << 20
 _TICK_SECONDS = 0.005
+_MOST_PAUSED = 2
 
 
 class SliceRunner:
@@ -24,7 +25,8 @@ class SliceRunner:
         self._all: list[Worker[Any]] = []
         self._free: list[Worker[Any]] = []
         self._paused: dict[str | None, Worker[Any]] = {}
-        """By bookmark."""
+        """By bookmark, oldest first."""
+        self._most_at_once = 0
 
     def run(self, work: Slice) -> Report[Any]:
         with self._lock:
@@ -33,6 +35,8 @@ class SliceRunner:
                 self._all.append(self._new_worker())
                 self._free.append(self._all[-1])
             worker = paused or self._free.pop()
+            running = len(self._all) - len(self._free) - len(self._paused)
+            self._most_at_once = max(self._most_at_once, running)
         worker.demands, is_due, is_done = work.demands, threading.Event(), threading.Event()
 
         def keep_time() -> None:
@@ -50,6 +54,9 @@ class SliceRunner:
             if report.left:
                 report.bookmark = uuid4().hex
                 self._paused[report.bookmark] = worker
+                # One whose next slice went elsewhere is never asked for, and a slice has its tasks.
+                if len(self._paused) > _MOST_PAUSED + self._most_at_once:
+                    self._free.append(self._paused.pop(next(iter(self._paused))))
             else:
                 self._free.append(worker)
         return report

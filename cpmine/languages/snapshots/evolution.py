@@ -40,8 +40,8 @@ Members = tuple[int, ...]
 
 class SetsOverTime(NamedTuple):
     timeline: Timeline
-    sets: list[list[Members]]
-    """For each of the first snapshots."""
+    sets: list[list[Ragged]]
+    """For each of the first snapshots, in batches."""
 
 
 def open_evolution(query: Query, data: SetsOverTime) -> "EvolutionSpace":
@@ -62,13 +62,13 @@ class EvolutionSpace(PlainSpace):
             "time": Domain(time_table(timeline.times), 1, lambda support: 1),
             "dataset": fixed_domain(timeline.lasting),
         }
-        self.description = f"{sum(map(len, data.sets)):,} sets in {timeline.describe()}"
+        self.description = f"{sum(map(len, chain(*data.sets))):,} sets in {timeline.describe()}"
 
     def list_codes(self) -> Iterator[Ragged]:
         """Some at a time, since there may be very many."""
         codes = (
             [time * len(EVENTS) + event, *(1 << 32 | v for v in old), *(2 << 32 | v for v in new)]
-            for time, sets in enumerate(pairwise(map(sorted, self._data.sets)), 1)
+            for time, sets in enumerate(pairwise(map(_in_order, self._data.sets)), 1)
             for event, old, new in _events(*sets)
         )
         while some := list(islice(codes, _CODES_AT_ONCE)):
@@ -99,6 +99,10 @@ class EvolutionSpace(PlainSpace):
 
     def containment(self, codes: Ragged) -> Containment:
         return containment_of_sets(codes)
+
+
+def _in_order(batches: list[Ragged]) -> list[Members]:
+    return sorted(tuple(members) for batch in batches for members in batch.tolist())
 
 
 def _events(earlier: list[Members], later: list[Members]) -> Iterator[tuple[int, Members, Members]]:

@@ -31,6 +31,11 @@ class TimedSpace(PlainSpace):
         self.finished = 0
         """So many snapshots have been mined to the end."""
 
+    def split(self, codes: Ragged) -> tuple[Array, Ragged]:
+        """The times, and the codes within their snapshots."""
+        own = Ragged.of_lengths(codes.lengths - 1, np.delete(codes.items, codes.starts[:-1]))
+        return codes.items[codes.starts[:-1]], own
+
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         return self.spaces[code[0]].members(code[1:], set_name)
 
@@ -46,8 +51,7 @@ class TimedSpace(PlainSpace):
         return self.spaces[code[0]].to_networkx(code[1:])
 
     def text(self, codes: Ragged) -> list[Text]:
-        times, texts = codes.items[codes.starts[:-1]], np.empty(len(codes), object)
-        own = Ragged.of_lengths(codes.lengths - 1, np.delete(codes.items, codes.starts[:-1]))
+        (times, own), texts = self.split(codes), np.empty(len(codes), object)
         spaces = encode([self.spaces[time] for time in times.tolist()])
         for number, space in enumerate(spaces.names):
             rows = np.flatnonzero(spaces.codes == number)

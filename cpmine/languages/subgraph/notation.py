@@ -40,11 +40,12 @@ class Sketch:
     def to_networkx(self) -> Any:
         import networkx as nx
 
-        graph = nx.MultiDiGraph() if self.directed else nx.MultiGraph()
+        pairs = {edge[:2] if self.directed else frozenset(edge[:2]) for edge in self.edges}
+        kinds = (nx.DiGraph, nx.MultiDiGraph) if self.directed else (nx.Graph, nx.MultiGraph)
+        graph = kinds[len(pairs) < len(self.edges)]()
         graph.add_nodes_from((vertex, {"label": name}) for vertex, name in enumerate(self.labels))
         graph.add_edges_from((tail, head, {"label": name}) for tail, head, name in self.edges)
-        simple = nx.DiGraph(graph) if self.directed else nx.Graph(graph)
-        return simple if simple.size() == graph.size() else graph
+        return graph
 
     def _description(self, edge: Edge) -> tuple[str, str, str]:
         return edge[2], self.labels[edge[0]], self.labels[edge[1]]
