@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -16,3 +17,10 @@ def cache_folder(name: str) -> Path | None:
     except OSError:
         return None
     return folder
+
+
+def store(path: Path, content: bytes) -> None:
+    """Other runs see all of the file or none of it. If it cannot be written, it is not kept."""
+    with suppress(OSError), tempfile.TemporaryDirectory(dir=path.parent) as drafts:
+        (draft := Path(drafts, "draft")).write_bytes(content)
+        draft.replace(path)

@@ -1,21 +1,20 @@
 """Attributes of vertices that follow from the edges."""
 
 import hashlib
+import io
 import random
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
 from numpy.typing import NDArray
 
-from cpmine.caches import cache_folder
+from cpmine.caches import cache_folder, store
 from cpmine.data.coded import Integers
 from cpmine.errors import DataError
 
@@ -154,8 +153,6 @@ def _cached(key: str, compute: Callable[[], Floats]) -> Floats:
     with suppress(OSError, ValueError, EOFError):
         stored: Floats = np.load(folder / f"{key}.npy")
         return stored
-    values = compute()
-    with suppress(OSError), tempfile.TemporaryDirectory(dir=folder) as drafts:
-        np.save(draft := Path(drafts, "draft.npy"), values)
-        draft.replace(folder / f"{key}.npy")
+    np.save(content := io.BytesIO(), values := compute())
+    store(folder / f"{key}.npy", content.getvalue())
     return values

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cpmine.jit import Array, kernel
-from cpmine.jit.intrinsics import HASH_FACTOR
+from cpmine.jit.intrinsics import HASH_FACTOR, ONLY_KERNELS
 from cpmine.patterns.batch import Batch
 
 # Between calls Python handles Ctrl-C.
@@ -15,7 +15,7 @@ _PATTERNS_PER_CALL = 500
 
 def is_inside(judge: Any, codes: Array, small: int, small_size: int, large: int, size: int) -> bool:
     """A hook: whether the code at `small` is a part of the code at `large`."""
-    raise TypeError("only kernels call hooks")
+    raise TypeError(ONLY_KERNELS)
 
 
 class _Rivals(NamedTuple):

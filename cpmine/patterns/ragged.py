@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from cpmine.jit import Array, copy_items, kernel
-from cpmine.jit.intrinsics import HASH_FACTOR
+from cpmine.jit import Array, kernel
+from cpmine.jit.intrinsics import HASH_FACTOR, copy_items
 
 _BLOCK = 32
 

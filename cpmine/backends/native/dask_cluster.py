@@ -21,7 +21,7 @@ from cpmine.backends.native.cluster import Slice
 from cpmine.backends.native.slices import SliceRunner
 from cpmine.backends.native.tasks import Report
 from cpmine.errors import CpmineError, SolverError
-from cpmine.jit import source_digest
+from cpmine.jit.machine_code import source_digest
 from cpmine.planning.plan import Plan
 
 _WAIT_SECONDS, _ROLL_CALL_SECONDS = 0.1, 1.0

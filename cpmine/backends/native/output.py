@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpmine.jit import Array, copy_items, inlined
+from cpmine.jit import Array, inlined
+from cpmine.jit.intrinsics import copy_items
 from cpmine.patterns.batch import MEASURE, Batch
 from cpmine.patterns.ragged import Ragged
 from cpmine.planning.program import UNSURE, Program, read_measure

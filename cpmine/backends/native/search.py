@@ -15,7 +15,8 @@ from cpmine.backends.native.sampling import Gauge, may_mislead
 from cpmine.backends.native.scheduler import ThreadScheduler
 from cpmine.backends.native.tasks import Agenda, Pass, Report, Scheduler, Task
 from cpmine.backends.native.worker import Demands, Worker
-from cpmine.jit import Array, has_compiled
+from cpmine.jit import Array
+from cpmine.jit.machine_code import has_compiled
 from cpmine.languages.dominance import find_dominated
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.packing import pack, unpack

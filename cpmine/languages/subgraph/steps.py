@@ -5,9 +5,7 @@ as the next vertex; a backward step closes a cycle. After a common prefix, steps
 integers in DFS order: backward before forward, then earlier targets or later sources, then kinds.
 """
 
-from numba.extending import register_jitable
-
-from cpmine.jit import Array
+from cpmine.jit import Array, inlined
 
 KIND_BITS = 25
 VERTEX_BITS = 18
@@ -18,21 +16,23 @@ _FORWARD = 1 << (_MAJOR_SHIFT + VERTEX_BITS)
 FIRST_STEP = 2 * _FORWARD
 """A spare bit. In text, it marks the step that also introduces vertex 0."""
 
-_in_python_and_kernels = register_jitable(_nrt=False, forceinline=True, no_cfunc_wrapper=True)
 
-
+@inlined
 def forward_step(source: int, target: int, kind: int) -> int:
     return _FORWARD | (_LAST_VERTEX - source) << _MAJOR_SHIFT | target << KIND_BITS | kind
 
 
+@inlined
 def backward_step(source: int, target: int, kind: int) -> int:
     return target << _MAJOR_SHIFT | source << KIND_BITS | kind
 
 
+@inlined
 def is_forward(step: int) -> bool:
     return step >= _FORWARD
 
 
+@inlined
 def unpack(step: int) -> tuple[int, int, int]:
     """The source, target and kind of a step."""
     major = step >> _MAJOR_SHIFT & _LAST_VERTEX
@@ -43,13 +43,10 @@ def unpack(step: int) -> tuple[int, int, int]:
     return minor, major, kind
 
 
+@inlined
 def comes_after(steps: Array, size: int, other: Array, other_size: int) -> bool:
     """Whether a code is later than another in DFS order. So, then, is every code it starts."""
     for position in range(min(size, other_size)):
         if steps[position] != other[position]:
             return bool(steps[position] > other[position])
     return size > other_size
-
-
-for _function in (forward_step, backward_step, is_forward, unpack, comes_after):
-    _in_python_and_kernels(_function)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, cast
 
 import numpy as np
 
@@ -33,8 +32,7 @@ class Inspector(SetWorker):
 
     @property
     def is_full(self) -> bool:
-        # Called from Python, the kernels' test would be compiled again.
-        return bool(cast(Any, output.is_full).py_func(self.output))
+        return output.is_full(self.output)
 
     def inspect(self, choices: Sequence[int]) -> None:
         """Add a set within the plan's limits to the output, if it may meet the constraints.

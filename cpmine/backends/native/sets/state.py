@@ -11,6 +11,7 @@ import numpy as np
 
 from cpmine.backends.native.control import SHARED_CONTROL, STOPPED
 from cpmine.jit import Array, Record, inlined, int64, record
+from cpmine.jit.intrinsics import ONLY_KERNELS
 from cpmine.languages.sets.space import HEAD
 from cpmine.planning.program import Program
 
@@ -124,34 +125,34 @@ def new_pools(candidates: int, words: int) -> dict[str, Array]:
 
 def joined(data: Any, element: int, change: int) -> None:
     """A hook: an element came in (1) or went out (-1)."""
-    raise TypeError("only kernels call hooks")
+    raise TypeError(ONLY_KERNELS)
 
 
 def narrow(data: Any, state: State, program: Program, level: Record, first: int, end: int) -> bool:
     """A hook: list a level's candidates, from the parent's `first` to `end`. Is it of any use?"""
-    raise TypeError("only kernels call hooks")
+    raise TypeError(ONLY_KERNELS)
 
 
 def survey(data: Any, state: State, program: Program) -> None:
     """A hook: note what bounds need to know of the open candidates, which have the stamp."""
-    raise TypeError("only kernels call hooks")
+    raise TypeError(ONLY_KERNELS)
 
 
 def gauge(
     data: Any, state: State, program: Program, level: Record, wanted: int, growing: bool
 ) -> None:
     """A hook: fill the `wanted` registers and tallies of the sets and primitives of the data."""
-    raise TypeError("only kernels call hooks")
+    raise TypeError(ONLY_KERNELS)
 
 
 def list_extensions(data: Any, state: State, level: Record, floor: int, one_will_do: bool) -> int:
     """A hook: list, after a level's candidates, all that could extend it to a solution."""
-    raise TypeError("only kernels call hooks")
+    raise TypeError(ONLY_KERNELS)
 
 
 def describe(data: Any, state: State, level: Record, output: Any) -> int:
     """A hook: settle the level's support, report its cover if asked to, and return its hash."""
-    raise TypeError("only kernels call hooks")
+    raise TypeError(ONLY_KERNELS)
 
 
 @inlined
