@@ -7,7 +7,7 @@ produced once: swapping those leaves is a symmetry of the graph.
 """
 
 from cpmine.backends.native.control import RUNNING
-from cpmine.backends.native.subgraphs import hooks
+from cpmine.backends.native.subgraphs import hooks, packed
 from cpmine.backends.native.subgraphs.index import Index
 from cpmine.backends.native.subgraphs.state import (
     ROWS_FULL,
@@ -16,7 +16,7 @@ from cpmine.backends.native.subgraphs.state import (
     Store,
 )
 from cpmine.jit import Record, implements, inlined, int64
-from cpmine.jit.intrinsics import HASH_FACTOR
+from cpmine.jit.intrinsics import HASH_FACTOR, lowest_bit
 from cpmine.languages.subgraph.shape import NONE
 from cpmine.languages.subgraph.steps import is_forward, unpack
 
@@ -56,7 +56,7 @@ def next_arc(
         while arc < end:
             vertex = int64(index.arcs[arc].target)
             free = used >> (vertex & 63) & 1 == 0
-            if (index.arcs[arc].kind == kind) & (free | stream.wide) and (
+            if (index.arcs[arc].kind == kind) & (free | (not stream.is_packed)) and (
                 free or preimage(store, row, target, vertex) == NONE
             ):
                 break
@@ -73,6 +73,19 @@ def arcs_of(index: Index, store: Store, stream: Record, row: int, vertex: int) -
     """The range of arcs that leave the image of a pattern vertex."""
     entry = stream.base + image(store, row, vertex)
     return int64(index.vertices[entry].first_arc), int64(index.vertices[entry + 1].first_arc)
+
+
+@inlined
+def _targets(
+    index: Index, store: Store, stream: Record, row: int, step: int, only_leaves: bool
+) -> int:
+    """In a packed graph, a mask of the vertices to which a row can take a step."""
+    source, target, kind = unpack(step)
+    allowed = ~store.words[row] if is_forward(step) else 1 << image(store, row, target)
+    word = index.packed[stream.base + image(store, row, source)]
+    return int(
+        packed.targets_by_code(word, packed.code_of(index.kinds, kind), only_leaves) & allowed
+    )
 
 
 @inlined
@@ -128,8 +141,18 @@ def _extend_row(index: Index, store: Store, level: Record, stream: Record, row: 
     """Append each way in which a row of the parent takes the level's step. Was there one?"""
     step = level.step
     source, _, _ = unpack(step)
-    arc, end = arcs_of(index, store, stream, row, source)
     extended = took_leaf = False
+    if stream.is_packed:
+        targets = _targets(index, store, stream, row, step, False)
+        if targets & (targets - 1):
+            leaves = _targets(index, store, stream, row, step, True)
+            targets ^= leaves & (leaves - 1)
+        while targets:
+            last = lowest_bit(targets) if is_forward(step) else image(store, row, source)
+            extended = _append_row(store, level, stream, row, last)
+            targets &= targets - 1
+        return extended
+    arc, end = arcs_of(index, store, stream, row, source)
     while True:
         arc = next_arc(index, store, stream, row, step, arc, end)
         if arc == end:
@@ -185,7 +208,10 @@ def find_witness(index: Index, store: Store, depth: int, stream: Record, step: i
         row = next_row(index, store, depth, stream, before)
         if row <= END:
             return NONE
-        if index.vertices[stream.base + image(store, row, source)].kind_bits & bit:
+        if stream.is_packed:
+            if _targets(index, store, stream, row, step, False):
+                return before
+        elif index.vertices[stream.base + image(store, row, source)].kind_bits & bit:
             arc, end = arcs_of(index, store, stream, row, source)
             if next_arc(index, store, stream, row, step, arc, end) < end:
                 return before
@@ -227,7 +253,7 @@ def _start_root(index: Index, store: Store) -> None:
             stream = store.streams[level.end_stream]
             level.end_stream += 1
             stream.graph, stream.base = graph.number, graph.base
-            stream.wide = graph.vertex_count > 64
+            stream.is_packed = graph.is_packed
             stream.parent, stream.child, stream.tail = NONE, 0, START
         previous = vertex
         if not _append_row(store, level, stream, int64(START), vertex - graph.base):
@@ -252,7 +278,7 @@ def _start_level(
         parent, stream = store.streams[hit.stream], store.streams[level.first_stream + offset]
         stream.head, stream.tail, stream.cursor = PENDING, START, hit.before
         stream.parent, stream.child = hit.stream, 0
-        stream.base, stream.graph, stream.wide = parent.base, parent.graph, parent.wide
+        stream.base, stream.graph, stream.is_packed = parent.base, parent.graph, parent.is_packed
         parent.child = level.first_stream + offset
         cover_hash = (cover_hash + parent.graph + 1) * HASH_FACTOR
     level.end_stream += candidate.support

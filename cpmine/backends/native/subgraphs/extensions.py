@@ -6,7 +6,7 @@ that rules it out.
 """
 
 from cpmine.backends.native.control import RUNNING
-from cpmine.backends.native.subgraphs import hooks
+from cpmine.backends.native.subgraphs import hooks, packed
 from cpmine.backends.native.subgraphs.embeddings import (
     END,
     START,
@@ -28,6 +28,20 @@ from cpmine.jit import Record, implements, inlined, int64, subroutine
 from cpmine.languages.subgraph.shape import NONE, Shape, has_edge
 from cpmine.languages.subgraph.steps import backward_step, forward_step, unpack
 
+_GRAPHS_AHEAD = 4
+
+
+@inlined
+def _survey(index: Index, word: int, used: int) -> tuple[int, int, int]:
+    """Of a packed vertex: the bits of the kinds that reach a free vertex; its arcs; those used."""
+    free_bits = arcs = used_arcs = 0
+    for position in range(packed.LANES):
+        code, target = packed.read_lane(word, position)
+        is_used = used >> target & 1
+        free_bits |= index.kind_bits[packed.code_of(index.kinds, code)] & is_used - 1
+        arcs, used_arcs = arcs + (code != 0), used_arcs + (is_used & (code != 0))
+    return free_bits, arcs, used_arcs
+
 
 @implements(hooks.discover, Index)
 def _discover(
@@ -47,17 +61,34 @@ def _discover(
     if source > 0:
         parent = int64(shape.vertices[source].parent)
         parent_kind = shape.arcs[2 * shape.vertices[source].edge + 1].kind
-    end, sighting_count = first, 0
+        if index.onward_arcs[shape.arcs[2 * shape.vertices[source].edge].kind] < floor:
+            return first
+    end, sighting_count, degree = first, 0, shape.vertices[source].degree
     for number in range(level.first_stream, level.end_stream - floor + 1):
         stream = store.streams[number]
         first_sighting = sighting_count
-        before = int64(START)
+        before, sighted_bits = int64(START), 0
+        ahead = store.streams[min(number + _GRAPHS_AHEAD, level.end_stream - 1)]
+        packed.fetch_graph(index.packed, int64(ahead.base))
         row = next_row(index, store, depth, stream, before)
         while row > END and control.status == RUNNING:
-            arc, end_arc = arcs_of(index, store, stream, row, source)
+            word = 0
+            if stream.is_packed:
+                word = index.packed[stream.base + image(store, row, source)]
+                free_bits, arcs, used_arcs = _survey(index, word, store.words[row])
+                # Most rows show nothing new.
+                arc, end_arc = 0, arcs * (free_bits & ~sighted_bits | used_arcs - degree != 0)
+                sighted_bits |= free_bits
+            else:
+                arc, end_arc = arcs_of(index, store, stream, row, source)
             parent_image = image(store, row, parent)
             for position in range(arc, end_arc):
-                kind, target = int64(index.arcs[position].kind), int64(index.arcs[position].target)
+                if stream.is_packed:
+                    code, target = packed.read_lane(word, position)
+                    kind = packed.code_of(index.kinds, code)
+                else:
+                    kind = int64(index.arcs[position].kind)
+                    target = int64(index.arcs[position].target)
                 if (kind < least_kind) | (target == parent_image) & (kind == parent_kind):
                     continue
                 seen = preimage(store, row, level.vertex_count, target)
@@ -130,6 +161,10 @@ def count(
     end = candidate.first_hit + candidate.support
     for position in range(first, first + untested):
         number = hits[position].stream if listed else position
+        ahead = min(position + _GRAPHS_AHEAD, first + untested - 1)
+        packed.fetch_graph(
+            index.packed, int64(store.streams[hits[ahead].stream if listed else ahead].base)
+        )
         before = find_witness(index, store, depth, store.streams[number], candidate.step)
         if before == NONE:
             spare -= 1

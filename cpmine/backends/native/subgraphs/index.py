@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cpmine.backends.native.subgraphs import packed
 from cpmine.data.graphs import GraphDatabase
-from cpmine.jit import Array, kernel, record
+from cpmine.jit import Array, int64, kernel, record
 from cpmine.languages.subgraph.kinds import Kinds
 
 # `kind_bits` has the bit of each kind of arc that leaves the vertex; kinds may share a bit.
 VERTEX = record(first_arc="i4", kind_bits="i4")
 # `number` is the graph's row in the database, and `base` its first entry in `Index.vertices`.
-GRAPH = record(number="i4", base="i4", vertex_count="i4")
+GRAPH = record(number="i4", base="i4", vertex_count="i4", is_packed="?")
+_KIND_BITS = 31
 
 
 class Index(NamedTuple):
@@ -20,8 +22,13 @@ class Index(NamedTuple):
     vertices: Array
     arcs: Array
     """Each has a `kind`, a `target` numbered within its graph, and whether that is a `leaf`."""
+    packed: Array
+    """By vertex, for the graphs that are packed. Those are simple, and their kinds share no bit."""
     kinds: Array
     kind_bits: Array
+    """With a 0 at the end, for an empty lane."""
+    onward_arcs: Array
+    """By kind, how many arcs end at a vertex that is no leaf."""
     root_starts: Array
     roots: Array
     """From `root_starts[t]` on, the vertices where type t starts, in order; skip -1 and repeats."""
@@ -37,12 +44,18 @@ def build_index(database: GraphDatabase, kinds: Kinds, usable_edges: Array) -> I
     bases = np.empty(len(order), np.int32)
     bases[order] = graphs["base"]
     local_type = "u2" if sizes.max(initial=0) <= 1 << 16 else "i4"
+    used = np.bincount(kinds.of_edge[usable_edges] >> 1, minlength=len(kinds) // 2) > 0
+    ranks = _ranks_within_labels(kinds.table["source_label"], np.repeat(used, 2))
+    is_small = graphs["vertex_count"] <= packed.MOST_VERTICES
+    graphs["is_packed"] = is_small & (ranks.max(initial=0) < _KIND_BITS)
     index = Index(
         graphs,
         np.zeros(len(database.vertex_labels) + 2, VERTEX),
         np.empty(2 * len(edge_graphs), record(kind="i4", target=local_type, leaf="?")),
+        np.zeros(len(database.vertex_labels), np.int64),
         kinds.table,
-        _spread_bits(kinds.table["source_label"]),
+        np.append(1 << ranks % _KIND_BITS, 0).astype(np.int32),
+        np.zeros(len(kinds), np.int64),
         np.zeros(len(kinds) // 2 + 2, np.int32),
         np.empty(2 * len(edge_graphs), np.int32),
     )
@@ -50,13 +63,16 @@ def build_index(database: GraphDatabase, kinds: Kinds, usable_edges: Array) -> I
     sources, targets = (end[usable_edges] - starts for end in (database.sources, database.targets))
     _fill_arcs(index, bases[edge_graphs], sources, targets, kinds.of_edge[usable_edges])
     _fill_roots(index, np.zeros(len(index.vertices), bool))
+    _pack(index)
     return index
 
 
-def _spread_bits(source_labels: Array) -> Array:
-    """Give the kinds that leave one label different bits, as far as 31 bits go."""
-    order = np.argsort(source_labels, kind="stable")
-    return (1 << np.argsort(order) % 31).astype(np.int32)
+def _ranks_within_labels(source_labels: Array, used: Array) -> Array:
+    """Number from 0 the used kinds that leave each label."""
+    order = np.flatnonzero(used)[np.argsort(source_labels[used], kind="stable")]
+    ranks, labels = np.zeros(len(used), int), source_labels[order]
+    ranks[order] = np.arange(len(order)) - np.searchsorted(labels, labels)
+    return ranks
 
 
 @kernel
@@ -91,6 +107,7 @@ def _fill_roots(index: Index, redundant: Array) -> None:
                 arc = arcs[number]
                 target = base + arc.target
                 arc.leaf = vertices[target + 1].first_arc - vertices[target].first_arc == 1
+                index.onward_arcs[arc.kind] += not arc.leaf
                 if arc.leaf:
                     redundant[target] = arc.kind == leaf_kind
                     leaf_kind = arc.kind
@@ -103,3 +120,19 @@ def _fill_roots(index: Index, redundant: Array) -> None:
             if kind & 1 == 0:
                 index.roots[starts[(kind >> 1) + 1]] = -1 if redundant[vertex] else vertex
                 starts[(kind >> 1) + 1] += 1
+
+
+@kernel
+def _pack(index: Index) -> None:
+    for position in range(len(index.graphs)):
+        graph = index.graphs[position]
+        for vertex in range(graph.base, graph.base + graph.vertex_count * graph.is_packed):
+            first, met = index.vertices[vertex].first_arc, 1 << vertex - graph.base
+            for lane in range(index.vertices[vertex + 1].first_arc - first):
+                arc = index.arcs[first + lane]
+                code, target = packed.code_of(index.kinds, int64(arc.kind)), int64(arc.target)
+                if lane >= packed.LANES or code >= packed.MOST_CODES or met >> target & 1:
+                    graph.is_packed = False
+                    break
+                index.packed[vertex] |= packed.as_lane(lane, code, target, arc.leaf)
+                met |= 1 << target

@@ -44,10 +44,10 @@ LEVEL = record(
 )
 
 # The embeddings of one level's pattern in one graph: a linked list of rows that grows on demand.
-# `cursor` is the last row of the `parent` stream that was extended. `wide` graphs have more
-# vertices than a row's mask has bits.
+# `cursor` is the last row of the `parent` stream that was extended. Unless the graph `is_packed`,
+# it may have more vertices than a row's mask has bits.
 STREAM = record(
-    head="i4", tail="i4", cursor="i4", parent="i4", child="i4", base="i4", graph="i4", wide="?"
+    head="i4", tail="i4", cursor="i4", parent="i4", child="i4", base="i4", graph="i4", is_packed="?"
 )
 
 # One more step for a level's pattern. Its `support` hits start at `first_hit`. It is `inherited`
