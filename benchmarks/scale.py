@@ -12,6 +12,7 @@ from benchmarks.sets import Query, SetBench
 from benchmarks.simulation import simulate
 
 _STREAMED = 50_000_000
+_STRETCHES = (1, 30)
 
 
 def _query(
@@ -70,24 +71,15 @@ def compare_throughput(bench: SetBench) -> None:
 
 
 def simulate_cluster(bench: SetBench) -> None:
-    print_header(
-        "64 simulated workers",
-        ["Case", "One thread s", "64 workers s", "Slices", "Efficiency", "Answers"],
-    )
+    names = ["Case", "Stretch", "One thread s", "64 workers s", "Slices", "Efficiency", "Answers"]
+    print_header("64 simulated workers", names)
     for name, query in long_cases(bench.data):
         alone = bench.cpmine(query, "--count", cores=1)
-        patterns, seconds, slices = simulate(query, 64)
-        efficiency = f"{alone.phase('search') / 64 / seconds:.0%}"
-        print_row(
-            [
-                name,
-                alone.phase("search"),
-                seconds,
-                slices,
-                efficiency,
-                "agree" if patterns == alone.patterns else "DIFFER",
-            ]
-        )
+        for stretch in _STRETCHES:
+            patterns, seconds, slices = simulate(query, 64, stretch)
+            work = alone.phase("search") * stretch
+            verdict = "agree" if patterns == alone.patterns else "DIFFER"
+            print_row([name, stretch, work, seconds, slices, f"{work / 64 / seconds:.0%}", verdict])
 
 
 def measure_memory(bench: SetBench) -> None:
@@ -109,7 +101,12 @@ def measure_memory(bench: SetBench) -> None:
             ("HIV, 411", hiv, 411),
             ("Ten times HIV, 4,110", tenfold, 4110),
         ):
-            show(name, sets.write_patterns(bench, _query(path, "subgraph", support)))
+            show(
+                name,
+                bench.cpmine(
+                    _query(path, "subgraph", support), "-o", str(bench.scratch / "out.csv")
+                ),
+            )
 
 
 def compare_estimates(bench: SetBench) -> None:

@@ -3,6 +3,7 @@
 import heapq
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, cast
 
 from benchmarks.sets import Query
@@ -17,14 +18,15 @@ from cpmine.patterns.packing import unpack
 from cpmine.preparation import prepare
 from cpmine.query.load import load_query
 
-# What a slice costs besides its own time: on the way, and in the client, which does one at a time.
-_TRAVEL_SECONDS, _CLIENT_SECONDS = 0.005, 0.001
+# What a slice costs besides its own time: each way, and in the client, which does one at a time.
+_TRAVEL_SECONDS, _CLIENT_SECONDS = 0.0025, 0.001
 
 
 class _SimulatedCluster:
-    def __init__(self, search: NativeSearch[Any], workers: int) -> None:
+    def __init__(self, search: NativeSearch[Any], workers: int, stretch: int) -> None:
         self._runners = {str(number): SliceRunner(search.new_worker) for number in range(workers)}
         self._clock, self.slices = 0.0, 0
+        self._stretch, self._free_at = stretch, dict.fromkeys(self._runners, 0.0)
         self._ends: list[tuple[float, str, str, Report[Any]]] = []
 
     def now(self) -> float:
@@ -35,9 +37,11 @@ class _SimulatedCluster:
 
     def submit(self, work: Slice, address: str) -> None:
         started = time.perf_counter()
-        report = self._runners[address].run(work)
+        report = self._runners[address].run(replace(work, seconds=work.seconds / self._stretch))
+        took = (time.perf_counter() - started) * self._stretch
         self._clock, self.slices = self._clock + _CLIENT_SECONDS, self.slices + 1
-        end = self._clock + time.perf_counter() - started + _TRAVEL_SECONDS
+        self._free_at[address] = max(self._free_at[address], self._clock + _TRAVEL_SECONDS) + took
+        end = self._free_at[address] + _TRAVEL_SECONDS
         heapq.heappush(self._ends, (end, work.name, address, report))
 
     def finished(self) -> list[tuple[str, str, Report[Any] | None]]:
@@ -50,12 +54,12 @@ class _SimulatedCluster:
         return done
 
 
-def simulate(query: Query, workers: int) -> tuple[int, float, int]:
-    """The patterns, the seconds and the slices."""
+def simulate(query: Query, workers: int, stretch: int) -> tuple[int, float, int]:
+    """The patterns, the seconds and the slices, if all work took `stretch` times as long."""
     prepared = prepare(load_query(query), None, Options("native"))
     search, floor = prepared.back_end.search(Means()), prepared.plan.limits.floor
     assert isinstance(search, NativeSearch)
-    cluster = _SimulatedCluster(search, workers)
+    cluster = _SimulatedCluster(search, workers, stretch)
     scheduler = ClusterScheduler(cluster, search.first_tasks(floor), lambda: Demands(floor))
     patterns = sum(
         len(unpack(cast(bytes, batch)))

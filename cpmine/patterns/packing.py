@@ -1,99 +1,133 @@
-"""A batch as few bytes, for a network or a disk."""
+"""A batch as few bytes, for a network or a disk.
+
+It is whole numbers, seven bits to a byte. A code leaves out what it shares with the one before it.
+"""
+
+import struct
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from cpmine.jit import Array, kernel
+from cpmine.jit import Array, inlined, int64, kernel
 from cpmine.patterns.batch import MEASURE, Batch
 from cpmine.patterns.ragged import Ragged
 
-_TYPES = [np.dtype(name) for name in ("u1", "<u2", "<u4", "<i8", "<f8")]
-_ARRAYS = 11
-# For each array, its place in _TYPES and its length. One that is all zeros has no type.
-_HEADER, _ZEROS = np.dtype(("<i8", (_ARRAYS, 2))), -1
+# The patterns, measures, entries of all codes, entries of all covers, and entries of the position.
+_HEADER = struct.Struct("<5q")
+_MOST_BYTES_OF_A_NUMBER = 10
+_FRACTION = 1
+"""In place of twice a whole measure, it says that the bits of a value and its error follow."""
+
+
+class _Columns(NamedTuple):
+    code_starts: Array
+    codes: Array
+    cover_starts: Array
+    covers: Array
+    supports: Array
+    cover_hashes: Array
+    measures: Array
+    measure_bits: Array
+    unsure: Array
+
+
+def _columns_of(batch: Batch) -> _Columns:
+    codes, covers, measures = batch.codes, batch.covers, batch.measures.ravel()
+    ragged = codes.starts, codes.items, covers.starts, covers.items
+    return _Columns(
+        *ragged, batch.supports, batch.cover_hashes, measures, measures.view(np.int64), batch.unsure
+    )
 
 
 def pack(batch: Batch) -> bytes:
-    """A code leaves out what it shares with the one before it, and each array has a narrow type."""
-    codes = batch.codes
-    shared, rests = np.empty(len(codes), np.int64), np.empty(len(codes.items), np.int64)
-    rests = rests[: _drop_shared(codes.starts, codes.items, shared, rests)]
-    measures = batch.measures.ravel()
-    arrays = (
-        *(codes.lengths, shared, rests, batch.covers.lengths, batch.covers.items),
-        *(batch.supports, batch.cover_hashes, measures["value"], measures["error"], batch.unsure),
-        np.array(batch.position, np.int64),
-    )
-    narrow = list(map(_narrowed, arrays))
-    header = [
-        (_ZEROS if n is None else _TYPES.index(n.dtype), len(a))
-        for n, a in zip(narrow, arrays, strict=True)
-    ]
-    return b"".join(
-        [np.array(header, "<i8").tobytes(), *(n.tobytes() for n in narrow if n is not None)]
-    )
+    sizes = *batch.measures.shape, len(batch.codes.items), len(batch.covers.items)
+    numbers = sizes[0] * (5 + 3 * sizes[1]) + sizes[2] + sizes[3]
+    written = np.empty(_MOST_BYTES_OF_A_NUMBER * numbers, np.uint8)
+    length, position = _pack(_columns_of(batch), sizes[1], written), np.array(batch.position, "<i8")
+    return b"".join((_HEADER.pack(*sizes, len(position)), position.data, written[:length].data))
 
 
 def unpack(packed: bytes) -> Batch:
-    arrays, offset = list[Array](), _HEADER.itemsize
-    for kind, length in np.frombuffer(packed, _HEADER, 1)[0].tolist():
-        if kind == _ZEROS:
-            arrays.append(np.zeros(length, np.uint8))
-        else:
-            arrays.append(np.frombuffer(packed, _TYPES[kind], length, offset))
-            offset += arrays[-1].nbytes
-    *wholes, values, errors, unsure, position = arrays
-    lengths, shared, rests, cover_lengths, covers, supports, hashes = (
-        each.astype(np.int64) for each in wholes
+    rows, width, codes, covers, depth = _HEADER.unpack_from(packed)
+    position = np.frombuffer(packed, "<i8", depth, _HEADER.size)
+    batch = Batch(
+        Ragged(np.zeros(rows + 1, np.int64), np.empty(codes, np.int64)),
+        Ragged(np.zeros(rows + 1, np.int64), np.empty(covers, np.int32)),
+        np.empty(rows, np.int64),
+        np.empty(rows, np.int64),
+        np.empty((rows, width), MEASURE),
+        np.empty(rows, bool),
     )
-    codes = Ragged.of_lengths(lengths, np.empty(lengths.sum(), np.int64))
-    _restore_shared(codes.starts, shared, rests, codes.items)
-    measures = np.empty(len(values), MEASURE)
-    measures["value"], measures["error"] = values, errors
-    return Batch(
-        codes,
-        Ragged.of_lengths(cover_lengths, covers.astype(np.int32)),
-        supports,
-        hashes,
-        measures.reshape(len(codes), len(values) // max(1, len(codes))),
-        unsure > 0,
-        tuple(position.tolist()),
-    )
+    written = np.frombuffer(packed, np.uint8, offset=_HEADER.size + position.nbytes)
+    _unpack(written, width, _columns_of(batch))
+    return replace(batch, position=tuple(position.tolist()))
 
 
-def _narrowed(array: Array) -> Array | None:
-    if not array.any():
-        return None
-    widest = _TYPES[-1] if array.dtype.kind == "f" else _TYPES[-2]
-    if not 0 <= array.min() <= (high := array.max()) < 2**32:
-        return array.astype(widest, copy=False)
-    narrow = array.astype(np.min_scalar_type(int(high)).newbyteorder("<"))
-    return (
-        narrow if array.dtype.kind != "f" or np.array_equal(narrow, array) else array.astype(widest)
-    )
+@inlined
+def _put(written: Array, end: int, number: int) -> int:
+    while number & ~127:
+        written[end], number, end = number & 127 | 128, number >> 7 & (1 << 57) - 1, end + 1
+    written[end] = number
+    return end + 1
+
+
+@inlined
+def _get(written: Array, at: int) -> tuple[int, int]:
+    number = shift = 0
+    while written[at] & 128:
+        number, shift, at = number | int64(written[at] & 127) << shift, shift + 7, at + 1
+    return number | int64(written[at]) << shift, at + 1
 
 
 @kernel
-def _drop_shared(starts: Array, items: Array, shared: Array, rests: Array) -> int:
-    count = 0
-    for row in range(len(shared)):
-        before, start, same = starts[max(row - 1, 0)], starts[row], 0
+def _pack(batch: _Columns, width: int, written: Array) -> int:
+    starts, codes, end = batch.code_starts, batch.codes, 0
+    for row in range(len(batch.supports)):
+        before, start, shared = starts[max(row - 1, 0)], starts[row], 0
         most = min(start - before, starts[row + 1] - start)
-        while same < most and items[before + same] == items[start + same]:
-            same += 1
-        shared[row] = same
-        for position in range(start + same, starts[row + 1]):
-            rests[count] = items[position]
-            count += 1
-    return count
+        while shared < most and codes[before + shared] == codes[start + shared]:
+            shared += 1
+        end = _put(written, _put(written, end, shared), starts[row + 1] - start)
+        for entry in range(start + shared, starts[row + 1]):
+            end = _put(written, end, codes[entry])
+        first, last = batch.cover_starts[row], batch.cover_starts[row + 1]
+        end = _put(written, end, 2 * (last - first) + batch.unsure[row])
+        for entry in range(first, last):
+            end = _put(written, end, int64(batch.covers[entry]))
+        end = _put(written, _put(written, end, batch.supports[row]), batch.cover_hashes[row])
+        for cell in range(row * width, (row + 1) * width):
+            value = batch.measures[cell].value
+            if 0 <= value < 2.0**53 and value == int64(value) and not batch.measures[cell].error:
+                end = _put(written, end, 2 * int64(value))
+            else:
+                end = _put(
+                    written, _put(written, end, int64(_FRACTION)), batch.measure_bits[2 * cell]
+                )
+                end = _put(written, end, batch.measure_bits[2 * cell + 1])
+    return end
 
 
 @kernel
-def _restore_shared(starts: Array, shared: Array, rests: Array, items: Array) -> None:
-    count = 0
-    for row in range(len(shared)):
-        start = starts[row]
-        for offset in range(shared[row]):
-            items[start + offset] = items[starts[row - 1] + offset]
-        for position in range(start + shared[row], starts[row + 1]):
-            items[position] = rests[count]
-            count += 1
+def _unpack(written: Array, width: int, batch: _Columns) -> None:
+    starts, codes, at = batch.code_starts, batch.codes, 0
+    for row in range(len(batch.supports)):
+        shared, at = _get(written, at)
+        length, at = _get(written, at)
+        before, start, starts[row + 1] = starts[max(row - 1, 0)], starts[row], starts[row] + length
+        for offset in range(shared):
+            codes[start + offset] = codes[before + offset]
+        for entry in range(start + shared, start + length):
+            codes[entry], at = _get(written, at)
+        length, at = _get(written, at)
+        batch.cover_starts[row + 1] = batch.cover_starts[row] + (length >> 1)
+        batch.unsure[row] = length & 1
+        for entry in range(batch.cover_starts[row], batch.cover_starts[row + 1]):
+            batch.covers[entry], at = _get(written, at)
+        batch.supports[row], at = _get(written, at)
+        batch.cover_hashes[row], at = _get(written, at)
+        for cell in range(row * width, (row + 1) * width):
+            doubled, at = _get(written, at)
+            batch.measures[cell].value, batch.measures[cell].error = doubled >> 1, 0.0
+            for half in range(2 * (doubled == _FRACTION)):
+                batch.measure_bits[2 * cell + half], at = _get(written, at)

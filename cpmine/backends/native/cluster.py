@@ -14,7 +14,10 @@ from cpmine.backends.native.tasks import Report, Task
 from cpmine.backends.native.worker import Demands
 
 # A slice is short while machines wait for work, and long enough otherwise to hide its round trip.
-_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.02, 0.5
+# The client takes them one at a time, so the shortest is for each one that is out.
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.002, 0.5
+# One runs while the other travels.
+_SLICES_A_THREAD = 2
 _MOST_PARTS = 8
 
 
@@ -74,19 +77,23 @@ class ClusterScheduler(Generic[Task]):
 
     def _fill(self) -> None:
         threads = self._cluster.threads()
-        free = Counter(threads) - Counter(address for _, address in self._running.values())
-        for address in free.elements():
-            if self._waiting:
-                count = max(1, len(self._waiting) // (2 * sum(threads.values())))
-                self._submit([self._waiting.popleft() for _ in range(count)], address, None)
+        for depth in range(1, _SLICES_A_THREAD + 1):
+            for address in self._free({each: depth * count for each, count in threads.items()}):
+                if self._waiting:
+                    count = max(1, len(self._waiting) // (2 * sum(threads.values())))
+                    self._submit([self._waiting.popleft() for _ in range(count)], address, None)
+
+    def _free(self, places: Mapping[str, int]) -> list[str]:
+        taken = Counter(address for _, address in self._running.values())
+        return list((Counter(places) - taken).elements())
 
     def _submit(self, tasks: list[Task], address: str, follows: str | None) -> None:
-        threads, busy = sum(self._cluster.threads().values()), len(self._running) + 1
-        spare = len(self._waiting) - (threads - busy)
-        # A few tasks are kept in reserve, so that a machine that ends its own need not wait.
-        parts = min(_MOST_PARTS, max(0, -((spare - (threads + 1) // 2) // busy))) * (threads > 1)
-        seconds = (self._cluster.now() - self._started) / (8 if spare >= 0 else 40)
-        seconds = min(_LONGEST_SECONDS, max(_SHORTEST_SECONDS, seconds))
+        threads, busy = self._cluster.threads(), len(self._running) + 1
+        lacking = _SLICES_A_THREAD * sum(threads.values()) - busy - len(self._waiting)
+        parts = min(_MOST_PARTS, max(0, -(-lacking // busy)))
+        some_idle = len(self._free(threads)) > len(self._waiting) + 1
+        seconds = (self._cluster.now() - self._started) / (40 if some_idle else 8)
+        seconds = min(_LONGEST_SECONDS, max(_SHORTEST_SECONDS * busy, seconds))
         work = Slice(tasks, self._demands(), seconds, parts, uuid4().hex, follows)
         self._running[work.name] = work, address
         self._cluster.submit(work, address)

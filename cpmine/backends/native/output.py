@@ -42,20 +42,25 @@ def new_output(patterns: int, width: int, longest_code: int, largest_cover: int)
     )
 
 
-def take_batch(output: Output, position: tuple[int, ...]) -> Batch:
+def take_batch(output: Output, position: tuple[int, ...], copies: bool) -> Batch:
+    """Unless it `copies` them, its arrays last only until the kernel goes on."""
     count, width = int(output.rows[0]), len(output.measures) // len(output.supports)
     output.rows[0] = 0
 
-    def ragged(starts: Array, items: Array) -> Ragged:
-        return Ragged(starts[: count + 1].copy(), items[: starts[count]].copy())
+    def first(array: Array, length: int) -> Array:
+        return array[:length].copy() if copies else array[:length]
 
     return Batch(
-        ragged(output.code_starts, output.codes),
-        ragged(output.cover_starts, output.covers),
-        output.supports[:count].copy(),
-        output.cover_hashes[:count].copy(),
-        output.measures[: count * width].reshape(count, width).copy(),
-        output.unsure[:count].copy(),
+        Ragged(
+            first(output.code_starts, count + 1), first(output.codes, output.code_starts[count])
+        ),
+        Ragged(
+            first(output.cover_starts, count + 1), first(output.covers, output.cover_starts[count])
+        ),
+        first(output.supports, count),
+        first(output.cover_hashes, count),
+        first(output.measures, count * width).reshape(count, width),
+        first(output.unsure, count),
         position,
     )
 

@@ -12,9 +12,9 @@ from cpmine.backends.native.worker import Worker
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.packing import pack
 
-_MOST_BYTES = 32 << 20
+_MOST_BYTES = 16 << 20
 _TICK_SECONDS = 0.005
-_MOST_PAUSED = 2
+_MOST_PAUSED_A_THREAD = 3
 
 
 class SliceRunner:
@@ -37,7 +37,8 @@ class SliceRunner:
             worker = paused or self._free.pop()
             running = len(self._all) - len(self._free) - len(self._paused)
             self._most_at_once = max(self._most_at_once, running)
-        worker.demands, is_due, is_done = work.demands, threading.Event(), threading.Event()
+        worker.demands, worker.copies = work.demands, False
+        is_due, is_done = threading.Event(), threading.Event()
 
         def keep_time() -> None:
             is_done.wait(work.seconds)
@@ -55,7 +56,7 @@ class SliceRunner:
                 report.bookmark = uuid4().hex
                 self._paused[report.bookmark] = worker
                 # One whose next slice went elsewhere is never asked for, and a slice has its tasks.
-                if len(self._paused) > _MOST_PAUSED + self._most_at_once:
+                if len(self._paused) > _MOST_PAUSED_A_THREAD * self._most_at_once:
                     self._free.append(self._paused.pop(next(iter(self._paused))))
             else:
                 self._free.append(worker)

@@ -43,6 +43,8 @@ class Worker(ABC, Generic[Task]):
 
     control: Array
     output: Output
+    copies = True
+    """Whether its batches outlast the next `advance`."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.program = plan, plan.program.for_one_thread()
@@ -130,7 +132,7 @@ class Worker(ABC, Generic[Task]):
         return True
 
     def take_batch(self) -> Batch | None:
-        return take_batch(self.output, self._position) if self.output.rows[0] else None
+        return take_batch(self.output, self._position, self.copies) if self.output.rows[0] else None
 
     def pause(self) -> None:
         self.control["pause"] = True

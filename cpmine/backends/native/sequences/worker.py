@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cpmine.backends.native.control import RUNNING
+from cpmine.backends.native.ranges import RangeWorker
 from cpmine.backends.native.sequences import state, walk
 from cpmine.backends.native.sequences.state import NONE, Index, State
-from cpmine.backends.native.worker import Worker, longer
+from cpmine.backends.native.worker import longer
 from cpmine.jit import Array, with_arguments
 from cpmine.planning.plan import Plan
 
@@ -30,7 +31,7 @@ class Room:
     patterns: int = 1 << 14
 
 
-class SequenceWorker(Worker[Continuations]):
+class SequenceWorker(RangeWorker[Continuations]):
     def __init__(self, plan: Plan, index: Index, rules: Array, room: Room) -> None:
         super().__init__(plan)
         self._index, self._room, self._task = index, room, Continuations()
@@ -68,37 +69,22 @@ class SequenceWorker(Worker[Continuations]):
         if not self.control["has_arrived"][0]:
             return *self._task.path, self._task.first_key
         depth = int(self.control["depth"][0])
-        first, end = self._progress(depth)
+        first, end = self.progress(depth)
         key = self._state.children["key"][first] if first < end else self._end_key(depth)
         return *self._state.code[:depth].tolist(), int(key)
-
-    def split(self) -> Continuations | None:
-        depth = int(self.control["depth"][0])
-        for shallow in range(depth + 1):
-            first, end = self._progress(shallow)
-            # The deepest level keeps a child, or two threads could pass one task back and forth.
-            if end - first > (shallow == depth):
-                self._state.levels["end_child"][shallow] = middle = (first + end) // 2
-                return self._continuations(shallow, middle, end)
-        return None
 
     @property
     def levels(self) -> Array:
         return self._state.levels
 
     def waiting_children(self, depth: int) -> tuple[Array, Array]:
-        children = np.arange(*self._progress(depth))
+        children = np.arange(*self.progress(depth))
         supports = self._state.children["support"][children]
         is_due = supports >= self.control["floor"][0]
         return children[is_due], supports[is_due]
 
     def remaining(self) -> list[Continuations]:
-        if not self.control["has_arrived"][0]:
-            return [self._task]
-        spans = enumerate(map(self._progress, range(int(self.control["depth"][0]) + 1)))
-        return [self._continuations(at, first, end) for at, (first, end) in spans if first < end][
-            ::-1
-        ]
+        return super().remaining() if self.control["has_arrived"][0] else [self._task]
 
     def make_room(self, status: int) -> list[Continuations]:
         left = self.remaining()
@@ -131,7 +117,7 @@ class SequenceWorker(Worker[Continuations]):
             "children": np.empty(self._room.children, state.CHILD),
         }
 
-    def _progress(self, depth: int) -> tuple[int, int]:
+    def progress(self, depth: int) -> tuple[int, int]:
         level = self._state.levels[depth]
         return int(level["next_child"]), int(level["end_child"])
 
@@ -141,6 +127,6 @@ class SequenceWorker(Worker[Continuations]):
         has_children = level["end_child"] > level["first_child"]
         return int(self._state.children["key"][level["end_child"] - 1]) + 1 if has_children else 0
 
-    def _continuations(self, depth: int, first: int, end: int) -> Continuations:
+    def part(self, depth: int, first: int, end: int) -> Continuations:
         keys, path = self._state.children["key"], tuple(self._state.code[:depth].tolist())
         return Continuations(path, int(keys[first]), int(keys[end - 1]) + 1)

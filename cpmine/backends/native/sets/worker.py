@@ -8,11 +8,12 @@ import numpy as np
 
 from cpmine.backends.native.callbacks import Questions
 from cpmine.backends.native.control import RUNNING
+from cpmine.backends.native.ranges import RangeWorker
 from cpmine.backends.native.sets import state, walk
 from cpmine.backends.native.sets.questions import Answerer
 from cpmine.backends.native.sets.setting import Setting
 from cpmine.backends.native.sets.state import NONE, State
-from cpmine.backends.native.worker import Worker, longer
+from cpmine.backends.native.worker import longer
 from cpmine.jit import Array, with_arguments
 from cpmine.languages.sets.space import SetSpace
 from cpmine.patterns.batch import Batch
@@ -40,7 +41,7 @@ class Room:
     patterns: int = 1 << 14
 
 
-class SetWorker(Worker[Children]):
+class SetWorker(RangeWorker[Children]):
     def __init__(self, plan: Plan, setting: Setting, room: Room) -> None:
         super().__init__(plan)
         # A small start matters where there is a search for each snapshot.
@@ -113,18 +114,7 @@ class SetWorker(Worker[Children]):
         )
 
     def position(self) -> tuple[int, ...]:
-        return self._position_of(depth := int(self.control["depth"][0]), self._progress(depth)[0])
-
-    def split(self) -> Children | None:
-        depth = int(self.control["depth"][0])
-        for shallow in range(depth + 1):
-            first, end = self._progress(shallow)
-            # The deepest level keeps a child, or two threads could pass one task back and forth.
-            if end - first > (shallow == depth):
-                middle = (first + end) // 2
-                self._state.levels["end_child"][shallow] -= end - middle
-                return self._children(shallow, middle, end)
-        return None
+        return self._position_of(depth := int(self.control["depth"][0]), self.progress(depth)[0])
 
     @property
     def levels(self) -> Array:
@@ -144,12 +134,6 @@ class SetWorker(Worker[Children]):
         is_due = (arrays.elements["allowed_sides"][candidates["element"]] & sides) > 0
         is_due &= candidates["support"] >= self.control["floor"][0]
         return children[is_due], candidates["support"][is_due]
-
-    def remaining(self) -> list[Children]:
-        spans = enumerate(map(self._progress, range(int(self.control["depth"][0]) + 1)))
-        return [self._children(depth, first, end) for depth, (first, end) in spans if first < end][
-            ::-1
-        ]
 
     def make_room(self, status: int) -> list[Children]:
         left = self.remaining()
@@ -171,8 +155,7 @@ class SetWorker(Worker[Children]):
         words = self._room.words * (width > 0) + 2 * width
         return state.new_pools(self._room.candidates + candidates, words)
 
-    def _progress(self, depth: int) -> tuple[int, int]:
-        """The children that a level has left, numbered within it."""
+    def progress(self, depth: int) -> tuple[int, int]:
         level = self._state.levels[depth]
         offset = level["first_candidate"] << self._state.rules["side_bits"][0]
         return int(level["next_child"] - offset), int(level["end_child"] - offset)
@@ -180,11 +163,11 @@ class SetWorker(Worker[Children]):
     def _position_of(self, depth: int, child: int) -> tuple[int, ...]:
         return (
             *self._task.position,
-            *(self._progress(each)[0] - 1 for each in range(depth)),
+            *(self.progress(each)[0] - 1 for each in range(depth)),
             child,
         )
 
-    def _children(self, depth: int, first: int, end: int) -> Children:
+    def part(self, depth: int, first: int, end: int) -> Children:
         arrays, level = self._state, self._state.levels[depth]
         members = arrays.members[: level["size"]].copy()
         candidates = arrays.candidates[level["first_candidate"] : level["end_candidate"]].copy()
