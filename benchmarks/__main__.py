@@ -8,10 +8,21 @@ from pathlib import Path
 
 import click
 
-from benchmarks import back_ends, dynamic, motifs, relations, scale, sets, subgraphs, workflow
+from benchmarks import (
+    back_ends,
+    dynamic,
+    motifs,
+    relations,
+    scale,
+    sets,
+    subgraphs,
+    survey,
+    workflow,
+)
 from benchmarks.measure import measure
 
 _PARTS = (
+    "survey",
     "subgraphs",
     "pushing",
     "itemsets",
@@ -87,6 +98,8 @@ def main(
     peers = {"Gaston": [gaston]} if gaston else {}
     if desbordante or not gaston:
         peers["Desbordante"] = [sys.executable, "-m", "benchmarks.desbordante_peer"]
+    programs = {"Gaston": gaston, "LCM": lcm, "T-FSM": t_fsm, "SPMF": spmf}
+    programs["multidupehack"] = multidupehack
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         graphs = subgraphs.SubgraphBench(data / "graphs" if data else scratch, scratch, repeats)
@@ -97,6 +110,7 @@ def main(
         cases = [case for case in wanted if (graphs.data / f"{case[0]}.gspan").exists()]
         _fill_compile_cache(others)
         runners: dict[str, Callable[[], None]] = {
+            "survey": lambda: survey.survey(others, programs),
             "subgraphs": lambda: subgraphs.compare_with_peers(graphs, cases, peers),
             "pushing": lambda: subgraphs.compare_with_filtering(graphs),
             "itemsets": lambda: sets.compare_itemsets(others, lcm),

@@ -27,6 +27,12 @@ class Run:
         return float(self.printed.partition(f"  {name}: ")[2].split()[0])
 
     @property
+    def stages(self) -> tuple[float, float]:
+        """Reading and planning, and searching, which includes a nested query."""
+        nested = self.phase("nested query") if "nested query: " in self.printed else 0
+        return self.phase("read") + self.phase("plan"), self.phase("search") + nested
+
+    @property
     def patterns(self) -> int:
         """The count in cpmine's summary."""
         return int(re.findall(r"([\d,]+) patterns? from", self.printed)[0].replace(",", ""))

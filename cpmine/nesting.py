@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from cpmine.data.coded import Coded
-from cpmine.data.table import Table, object_column
+from cpmine.data.columns import object_column
+from cpmine.data.table import Table
 from cpmine.data.transaction_sources import Found
 from cpmine.data.transactions import Entries
 from cpmine.errors import Place
@@ -66,7 +67,7 @@ def sets_over_time(inner: Prepared) -> tuple[SetsOverTime, str | None]:
     sets: list[list[Ragged]] = [[] for _ in space.timeline.times]
     with closing(execution.batches()) as batches:
         for batch in batches:
-            times, own = space.split(batch.codes)
+            times, own = batch.codes.split_first()
             for time in np.unique(times).tolist():
                 part = own.take(np.flatnonzero(times == time))
                 members = space.vertices[time][part.items].astype(np.int32)

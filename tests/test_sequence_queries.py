@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import cpmine
-from cpmine import execution
 from tests.helpers import supports, write
 
 LISTS = [["a", ["c", "b"]], ["a", "c"], []]
@@ -82,7 +81,7 @@ def test_comparing_gives_up_with_the_search():
     rng = random.Random(0)
     lists = [rng.choices(range(6), k=60) for _ in range(300)]
     query = {"find": "sequence", "max_gap": 3, "where": "support >= 2", "keep": "maximal"}
-    with mock.patch.object(execution, "_GRACE_SECONDS", -1):
+    with mock.patch.object(stopping, "_GRACE_SECONDS", -1):
         result = cpmine.mine(query, lists, timeout=0.05)
     assert not result.complete
     assert len(result) <= 500 < result.summary.visited

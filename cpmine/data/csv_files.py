@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from cpmine.data.grids import Grid
 from cpmine.data.table import delimiter_hint
@@ -25,24 +26,28 @@ def read_csv(spec: FileSpec, delimiter: str | None) -> Grid:
         raise DataError("skip this `sep=` line with `header_row: 2`.", Place(source, 1))
     stated = spec.delimiter or delimiter or ("\t" if suffix_of(spec.path) == ".tsv" else None)
     mark = stated or _sniffed(text)
-    reader = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True, strict=True)
 
-    def numbered() -> Iterator[tuple[int, list[str]]]:
-        line = skipped + 1
-        try:
-            for row in reader:
-                yield line, row
-                line = skipped + reader.line_num + 1
-        except csv.Error as failure:
-            hint = delimiter_hint([first_line.replace(mark, "")])
-            raise DataError(
-                f"this row is not valid CSV: {failure}.{hint}", Place(source, line)
-            ) from None
+    def rows() -> Any:
+        return csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True, strict=True)
 
-    grid = Grid.of(numbered(), spec)
+    try:
+        grid = Grid.of(rows(), skipped + 1, cells_span_lines=True)
+    except csv.Error as failure:
+        cause = (
+            f"this row is not valid CSV: {failure}.{delimiter_hint([first_line.replace(mark, '')])}"
+        )
+        raise DataError(cause, Place(source, skipped + _lines_that_parse(rows()) + 1)) from None
     if not stated:
         _refuse_two_delimiters(grid, mark, source)
     return grid._replace(decimal=",.") if mark == ";" else grid
+
+
+def _lines_that_parse(reader: Any) -> int:
+    lines = 0
+    with suppress(csv.Error):
+        for _ in reader:
+            lines = reader.line_num
+    return lines
 
 
 def _sniffed(text: str) -> str:
@@ -58,4 +63,4 @@ def _refuse_two_delimiters(grid: Grid, chosen: str, source: str) -> None:
     for mark in _DELIMITERS.replace(chosen, ""):
         if len(rows) > 1 and sum(mark in "".join(row) for row in rows) >= parted > 0:
             cause = f"its rows could be parted at {quoted(chosen)} or at {quoted(mark)}. Say which "
-            raise DataError(f"{cause}with `delimiter`.", Place(source, grid.lines[0]))
+            raise DataError(f"{cause}with `delimiter`.", Place(source, int(grid.lines[0])))

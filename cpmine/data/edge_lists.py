@@ -21,10 +21,13 @@ def read_edge_list(spec: DataSpec, frame: Any = None) -> GraphDatabase:
     if "vertices" in spec.tables:
         vertices = read_table(spec.tables["vertices"])
     keys = vertices["id"] if vertices.find("id") else next(iter(vertices.columns.values()), None)
-    ids = encode(
-        [*(keys.texts() if keys else ()), *edges["source"].texts(), *edges["target"].texts()]
+    columns = [keys.keys if keys else encode([]), edges["source"].keys, edges["target"].keys]
+    ids = encode([name for column in columns for name in column.names])
+    numbers = {name: number for number, name in enumerate(ids.names)}
+    listed, ends = (
+        columns[0].looked_up(numbers),
+        np.array([c.looked_up(numbers) for c in columns[1:]]),
     )
-    listed, ends = ids.codes[: vertices.length], ids.codes[vertices.length :].reshape(2, -1)
     if keys and len(repeats := np.flatnonzero(listed != np.arange(vertices.length))):
         cause = f"the vertex {quoted(ids.names[listed[repeats[0]]])} is listed twice."
         raise DataError(cause, keys.locate(int(repeats[0])))
@@ -59,7 +62,8 @@ def _labels(table: Table, role: str, names: tuple[str, ...], length: int) -> Cod
     for name in names:
         if table.find(name) is None:
             raise DataError(unknown("column", name, table.columns) + hint, Place(table.source, 1))
-        if "" in (texts := table[name].texts()):
-            raise DataError(f"this row has no {name}.{hint}", table[name].locate(texts.index("")))
-        columns.append(texts)
-    return encode(list(map("|".join, zip(*columns, strict=True))) if names else [""] * length)
+        columns.append(table[name].require_filled(f"this row has no {name}.{hint}"))
+    if len(columns) == 1:
+        return columns[0]
+    texts = (column.tolist() for column in columns)
+    return encode(list(map("|".join, zip(*texts, strict=True))) if names else [""] * length)

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cpmine.data.formats import format_of, table_in
+from cpmine.data.frames import frame_table
 from cpmine.data.graphs import GraphDatabase, empty_database
 from cpmine.data.rows import attributes_in, noting_dropped, require_attribute, rows_meeting
-from cpmine.data.table import Table, frame_table, with_targets
+from cpmine.data.table import Table, with_targets
 from cpmine.data.table_files import TABLE_SUFFIXES, read_table
 from cpmine.errors import DataError, Place, QueryError
 from cpmine.query.model import DataSpec
@@ -55,7 +56,7 @@ def load_graphs(
     else:
         format_name = _format_of(spec, is_one_graph)
         if format_name == "gspan":
-            # Its columns are known beforehand, so a mistake need not wait for Numba to load.
+            # Its columns are known beforehand, so a mistake need not wait for a kernel to compile.
             check(columns := _joined(empty_database(str(spec.file.path)), sides))
             for clause in spec.where:
                 for attribute in attributes_in(clause.expression):

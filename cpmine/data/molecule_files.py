@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from cpmine.data.coded import encode
+from cpmine.data.columns import Column, object_column
 from cpmine.data.graphs import GraphDatabase
 from cpmine.data.molecules import Chem, Labelling, is_smiles, parse_smiles, rdBase
-from cpmine.data.table import Column, Table, object_column, with_ids
+from cpmine.data.table import Table, with_ids
 from cpmine.data.table_files import TABLE_SUFFIXES, read_table
-from cpmine.data.text_columns import TextColumn
+from cpmine.data.text_columns import text_column
 from cpmine.errors import DataError, Place
 from cpmine.query.model import FileSpec
 from cpmine.text_files import read_text, suffix_of
@@ -31,7 +33,9 @@ def read_smiles_table(spec: FileSpec) -> Table:
         "smiles": [smiles for smiles, _ in fields],
         "name": [re.sub(r"^\|.*?\|\s*", "", rest).partition("\t")[0].strip() for _, rest in fields],
     }
-    columns = {name: TextColumn(each, source, list(rows), ".") for name, each in cells.items()}
+    columns = {
+        name: text_column(encode(each), source, list(rows), ".") for name, each in cells.items()
+    }
     return Table(source, len(rows), columns).renamed(spec)
 
 
@@ -101,7 +105,7 @@ def read_sdf(spec: FileSpec, labelling: Labelling) -> GraphDatabase:
     database = labelling.database(molecules(), [], Table(source, 0))
     decimal = spec.decimal if spec.is_decimal_stated else ".,"
     columns = {
-        name: TextColumn([row.get(name, "") for row in properties], source, lines, decimal)
+        name: text_column(encode([row.get(name, "") for row in properties]), source, lines, decimal)
         for name in dict.fromkeys(name for row in properties for name in row)
     }
     ids, table = _identified(Table(source, len(lines), columns).renamed(spec), None)

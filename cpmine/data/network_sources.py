@@ -5,17 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from cpmine.data.coded import encode
+from cpmine.data.columns import Column, object_column
 from cpmine.data.formats import format_of, table_in
-from cpmine.data.table import (
-    Column,
-    Table,
-    delimiter_hint,
-    frame_table,
-    object_column,
-    with_named_index,
-)
+from cpmine.data.frames import frame_table, with_named_index
+from cpmine.data.table import Table, delimiter_hint
 from cpmine.data.table_files import TABLE_SUFFIXES, read_table
-from cpmine.data.text_columns import TextColumn
+from cpmine.data.text_columns import text_column
 from cpmine.errors import DataError, Place, quoted
 from cpmine.query.model import DataSpec, FileSpec
 from cpmine.query.values import name_of, parse_number
@@ -82,8 +78,7 @@ def read_edge_tables(file: FileSpec, frame: Any = None) -> tuple[Table, Table]:
 
 def _with_ends(edges: Table) -> Table:
     for role in ("source", "target"):
-        if "" in (texts := edges.require(role).texts()):
-            raise DataError(f"this edge has no {role}.", edges[role].locate(texts.index("")))
+        edges.require(role).require_filled(f"this edge has no {role}.")
     return edges
 
 
@@ -154,7 +149,9 @@ def _read_pairs(path: Path) -> Table:
         )
         raise DataError(cause, Place(str(path), named[0]))
     columns = {
-        name: TextColumn([[*words, ""][at] for words in rows.values()], str(path), list(rows), ".")
+        name: text_column(
+            encode([[*words, ""][at] for words in rows.values()]), str(path), list(rows), "."
+        )
         for at, name in enumerate(("source", "target", "weight"))
     }
     return Table(str(path), len(rows), columns)

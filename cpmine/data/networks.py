@@ -49,7 +49,7 @@ def assemble_network(ids: Sequence[Any], vertices: Table, edges: Table, ends: In
     neighbours, edge_of_arc = adjacency(count, low, high)
     notes = (*edges.notes, *left_out(edges.length - len(rows), len(rows) - len(pairs)))
     lent = {
-        name: column.take(rows.tolist()).shared_by(edge_of_row.tolist(), len(pairs), name, "ends")
+        name: column.take(rows).shared_by(edge_of_row, len(pairs), name, "ends")
         for name, column in edges.columns.items()
         if name.casefold() not in ("source", "target")
     }

@@ -8,8 +8,9 @@ import networkx as nx
 import numpy as np
 
 from cpmine.data.coded import Coded, encode
+from cpmine.data.columns import object_column
 from cpmine.data.graphs import LABEL_ROLES, GraphDatabase, assemble
-from cpmine.data.table import Table, object_column
+from cpmine.data.table import Table
 from cpmine.errors import DataError, Place
 from cpmine.query.model import DataSpec
 from cpmine.query.values import as_text, from_python

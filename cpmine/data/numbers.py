@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cpmine.data.coded import Integers, encode
-from cpmine.data.table import Column
+from cpmine.data.coded import Integers
+from cpmine.data.columns import Column
 from cpmine.errors import DataError
 from cpmine.query.values import UnusableValueError, as_number, from_python, is_numeral
 
@@ -52,10 +52,8 @@ class Numbers(NamedTuple):
 
 def read_numbers(column: Column, name: str, is_wanted: bool) -> Numbers | None:
     """None for a column with no number in it, unless it `is_wanted`."""
-    cells = column.originals()
-    if not set(map(type, cells)) <= {int, float, bool, type(None)}:
-        cells = column.values
-    codes, values = encode(cells)
+    are_plain = set(map(type, column.originals())) <= {int, float, bool, type(None)}
+    codes, values = cells = column.coded_originals() if are_plain else column.coded_values()
     texts = [value for value in values if isinstance(value, str) and not is_numeral(value)]
     is_text = not texts or not all(map(_QUANTITY.fullmatch, texts))
     if not is_wanted and is_text and len(texts) + (None in values) == len(values):
@@ -65,6 +63,6 @@ def read_numbers(column: Column, name: str, is_wanted: bool) -> Numbers | None:
             as_number(text)
         except UnusableValueError as failure:
             hint = "" if is_wanted else " To leave the column out, list the others in `attributes`."
-            place = column.locate(list(cells).index(text))
+            place = column.locate(cells.row_of(text))
             raise DataError(f"{name}: {failure}.{hint}", place) from None
     return Numbers(codes, values, np.array([np.nan if v is None else float(v) for v in values]))

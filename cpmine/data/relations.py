@@ -9,10 +9,12 @@ from unicodedata import normalize
 
 import numpy as np
 
-from cpmine.data.coded import Integers, encode, in_name_order
+from cpmine.data.coded import Coded, Integers, first_rows, in_name_order, row_order
+from cpmine.data.columns import Column
 from cpmine.data.formats import format_of
+from cpmine.data.frames import frame_table, with_named_index
 from cpmine.data.rows import noting_dropped, rows_meeting
-from cpmine.data.table import Column, Table, delimiter_hint, frame_table, with_named_index
+from cpmine.data.table import Table, delimiter_hint
 from cpmine.data.table_files import TABLE_SUFFIXES, read_table
 from cpmine.errors import DataError, Place, QueryError, quoted, unknown
 from cpmine.query.model import DataSpec
@@ -44,17 +46,15 @@ def load_relation(spec: DataSpec, data: Any, taken: Collection[str]) -> Relation
         raise DataError(
             f"it has {len(columns)} columns, and a relation at most {MOST_COLUMNS}.", place
         )
-    coded = [in_name_order(encode(_filled(name, column))) for name, column in columns.items()]
+    coded = [in_name_order(_filled(name, column)) for name, column in columns.items()]
     rows = np.column_stack([each.codes for each in coded])
-    rows = rows[np.lexsort(rows.T)]
+    rows = rows[row_order(rows[:, ::-1])]
     tuples = rows[np.append(True, (rows[1:] != rows[:-1]).any(axis=1))]
     elements = {}
     for position, (name, column) in enumerate(columns.items()):
         codes, names = coded[position]
-        examples, originals = np.zeros(len(names), int), column.originals()
-        examples[codes] = np.arange(len(codes))
         own = _elements(table.source, names, np.bincount(tuples[:, position]))
-        elements[name] = own, [originals[row] for row in examples.tolist()]
+        elements[name] = own, column.originals_at(first_rows(codes, len(names)))
     for name, side in spec.tables.items():
         if (column_name := table.find(name)) is None:
             raise QueryError(unknown("column", name, columns), side.place)
@@ -88,7 +88,11 @@ def _read(spec: DataSpec, data: Any) -> Table:
     if spec.format == "wide":
         return _from_cross_table(table)
     marks = list(table.columns.values())[1:]
-    if not spec.format and marks[1:] and all(set(each.texts()[:1000]) <= _MARKS for each in marks):
+    if (
+        not spec.format
+        and marks[1:]
+        and all(set(each.keys.take(slice(1000)).tolist()) <= _MARKS for each in marks)
+    ):
         cause = "this looks like a cross table. Set `format` to wide if it is, or else to relation."
         raise DataError(cause, Place(table.source))
     return table
@@ -124,13 +128,9 @@ def _check_name(name: str, is_taken: bool, place: Place) -> None:
         raise DataError(f"the column {quoted(name)} {why}.{delimiter_hint([name]) or fix}", place)
 
 
-def _filled(name: str, column: Column) -> list[str]:
-    if "" in (texts := column.texts()):
-        cause = (
-            f"this row has no {name}. `where: not missing({name})` in `data` leaves such rows out."
-        )
-        raise DataError(cause, column.locate(texts.index("")))
-    return texts
+def _filled(name: str, column: Column) -> Coded:
+    hint = f"`where: not missing({name})` in `data` leaves such rows out."
+    return column.require_filled(f"this row has no {name}. {hint}")
 
 
 def _elements(source: str, names: Sequence[str], supports: Integers) -> Table:

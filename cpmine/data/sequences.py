@@ -3,15 +3,17 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from cpmine.data.coded import Integers, encode
+from cpmine.data.coded import Integers, encode, row_order
+from cpmine.data.columns import object_column
 from cpmine.data.formats import format_of
+from cpmine.data.frames import frame_table
 from cpmine.data.lazy import Lazy
-from cpmine.data.table import Table, frame_table, object_column
+from cpmine.data.table import Table
 from cpmine.data.table_files import TABLE_SUFFIXES, read_table
 from cpmine.data.times import read_times, with_iso_times
 from cpmine.data.transaction_sources import from_long_table
@@ -40,7 +42,7 @@ class Steps:
         if (
             (changes < 0) | (changes == 0) & ((gaps < 0) | (gaps == 0) & (np.diff(items) < 0))
         ).any():
-            order = np.lexsort((items, times, owners))
+            order = row_order(np.column_stack((owners, times, items)))
             owners, times, items = owners[order], times[order], items[order]
         opens = (np.diff(owners, prepend=-1) != 0) | (np.diff(times, prepend=-1) != 0)
         kept = opens | (np.diff(items, prepend=-1) != 0)
@@ -111,7 +113,7 @@ def _in_steps(limit: Duration | None) -> int:
 def _from_table(table: Table, query: Query, sides: Mapping[str, Table], is_one: bool) -> Sequences:
     if is_one:
         order = object_column(range(table.length), lambda row: Place(table.source))
-        table = table.with_defaults({"id": order.take([0] * table.length), "time": order})
+        table = table.with_defaults({"id": order.take(np.zeros(table.length, int)), "time": order})
     table.require("time")
     records = from_long_table(with_iso_times(table, query.data.times), query.data, sides)
     if not records.ids:
@@ -121,7 +123,7 @@ def _from_table(table: Table, query: Query, sides: Mapping[str, Table], is_one: 
     ticks: Sequence[int] = range(len(read.moments))
     gap = span = UNLIMITED
     if any(limits) and ticks:
-        scale = math.lcm(*{Fraction(each).denominator for each in read.moments})
+        scale = math.lcm(*set(map(attrgetter("denominator"), read.moments)))
         ticks = [int((each - read.moments[0]) * scale) for each in read.moments]
         if ticks[-1] >= UNLIMITED:
             raise DataError("its times have over 18 digits. Round them.", Place(table.source))

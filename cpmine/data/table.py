@@ -1,77 +1,15 @@
-"""Attributes of elements, as named columns that know which line each row came from."""
+"""Attributes of elements, as named columns."""
 
-import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any
 
+from cpmine.data.columns import Column, RowNumbers, object_column
 from cpmine.errors import DataError, Place, QueryError, quoted, unknown
 from cpmine.query.model import FileSpec
-from cpmine.query.values import Cell, Value, as_text, from_python, identity, name_of
+from cpmine.query.values import Value, as_text, from_python
 
 _DELIMITERS = {";": '";"', "\t": "tab", ",": '","', "|": '"|"'}
-
-
-class Column:
-    """Values that are worked out when they are first needed."""
-
-    def __init__(
-        self,
-        load: Callable[[], Sequence[Value]],
-        locate: Callable[[int], Place],
-        originals: Callable[[], Sequence[Any]] | None = None,
-    ) -> None:
-        """`originals` are the user's own objects, or the text exactly as a file has it."""
-        self._load, self.locate = load, locate
-        self.originals = originals or (lambda: self.values)
-        self._values: Sequence[Value] | None = None
-        self.absent_rows: Sequence[int] = ()
-        """The rows that a side table had no match for."""
-
-    @property
-    def values(self) -> Sequence[Value]:
-        if self._values is None:
-            self._values = self._load()
-        return self._values
-
-    def texts(self) -> list[str]:
-        """The column as keys and names."""
-        originals = self.originals()
-        if set(map(type, originals)) <= {str, int}:
-            return list(map(str.strip, map(str, originals)))
-        return list(map(_as_key, originals))
-
-    def shared_by(self, groups: Sequence[int], group_count: int, name: str, what: str) -> "Column":
-        """One value for each group of rows. To read it is an error if a group's rows disagree."""
-        first_rows: list[int | None] = [None] * group_count
-
-        def load() -> list[Value]:
-            values = self.values
-            for row, group in enumerate(groups):
-                if (first := first_rows[group]) is None:
-                    first_rows[group] = row
-                elif identity(values[row]) != identity(values[first]):
-                    cause = f"{name} differs from {self.locate(first)}, which has the same {what}."
-                    raise DataError(cause, self.locate(row))
-            return [None if row is None else values[row] for row in first_rows]
-
-        return Column(load, lambda group: self.locate(first_rows[group] or 0))
-
-    def take(self, rows: Sequence[int | None]) -> "Column":
-        """Some rows, with None for a row that has no value."""
-
-        def locate(row: int) -> Place:
-            original = rows[row]
-            return Place(self.locate(0).source) if original is None else self.locate(original)
-
-        def pick(values: Sequence[Any]) -> list[Any]:
-            return [None if row is None else values[row] for row in rows]
-
-        taken = Column(lambda: pick(self.values), locate, lambda: pick(self.originals()))
-        if absent := set(self.absent_rows):
-            taken.absent_rows = [position for position, row in enumerate(rows) if row in absent]
-        return taken
 
 
 @dataclass(frozen=True)
@@ -92,7 +30,7 @@ class Table:
     def __getitem__(self, name: str) -> Column:
         return self.columns[self.find(name) or name]
 
-    def take(self, rows: Sequence[int]) -> "Table":
+    def take(self, rows: RowNumbers) -> "Table":
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, length=len(rows), columns=columns)
 
@@ -186,59 +124,3 @@ def with_targets(table: Table, targets: Mapping[str, Sequence[Any]]) -> Table:
         column = object_column(values, lambda row: Place(f"y[{row}]"))
         table = replace(table, columns={**table.columns, table.find(name) or name: column})
     return table
-
-
-def with_named_index(frame: Any) -> Any:
-    """A pandas index that has a name is a column."""
-    names = getattr(getattr(frame, "index", None), "names", [None])
-    return frame.reset_index() if all(names) and not set(names) & set(frame.columns) else frame
-
-
-def frame_table(frame: Any, spec: FileSpec, source: str = "data") -> tuple[Table, list[Any]]:
-    """A pandas or Polars frame, with its index or its row numbers."""
-    from_pandas = hasattr(frame, "isna")
-    if not hasattr(frame, "__len__"):
-        raise DataError("a lazy frame must be collected first.", Place("data"))
-    index = frame.index.tolist() if from_pandas else list(range(len(frame)))
-
-    def locate(row: int) -> Place:
-        return Place(f"{source}, row {index[row]!r}")
-
-    def cells(series: Any) -> Sequence[Any]:
-        # As a Python float, a float32 0.7 would no longer print as 0.7.
-        if str(series.dtype).lower() in ("float16", "float32"):
-            return list(series.to_numpy(na_value=math.nan) if from_pandas else series.to_numpy())
-        return list(
-            (series.astype(object).where(series.notna(), None) if from_pandas else series).to_list()
-        )
-
-    if len(set(map(str, frame.columns))) < len(frame.columns):
-        raise DataError("two columns have the same name.", Place("data"))
-    columns = {}
-    for name in frame.columns:
-        values = cells(frame[name])
-        if any(
-            isinstance(each, list | set | tuple | dict) or getattr(each, "ndim", 0)
-            for each in values[:100]
-        ):
-            cause = f"the column {quoted(str(name))} holds collections. Pass it alone as a list of "
-            raise DataError(cause + "baskets, or give each value a row.", Place("data"))
-        columns[str(name)] = object_column(values, locate)
-    return Table(source, len(index), columns).renamed(spec), index
-
-
-def object_column(values: Sequence[Any], locate: Callable[[int], Place]) -> Column:
-    def load() -> list[Value]:
-        convert = lru_cache(maxsize=1 << 16, typed=True)(_as_cell)
-        return [convert(each) if isinstance(each, Hashable) else str(each) for each in values]
-
-    return Column(load, locate, lambda: values)
-
-
-def _as_key(value: Any) -> str:
-    return value.strip() if isinstance(value, str) else name_of(value)
-
-
-def _as_cell(value: Any) -> Value:
-    converted = from_python(value)
-    return Cell(converted.strip()) or None if isinstance(converted, str) else converted

@@ -1,10 +1,14 @@
 """The cells of a file as values: numbers in either notation, text, or missing."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
+from typing import Any
 
-from cpmine.data.table import Column
+import numpy as np
+
+from cpmine.data.coded import Coded, Integers, encode
+from cpmine.data.columns import Column, Selection
 from cpmine.errors import DataError, Place, quoted
 from cpmine.query.values import Cell, Value, is_numeral
 
@@ -13,23 +17,35 @@ _MISSING_MARKS = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
-class TextColumn(Column):
+def text_column(cells: Coded, source: str, lines: Sequence[int] | Integers, decimal: str) -> Column:
+    """`decimal` has the marks that the file may use. Of two, the first is the usual one."""
+    cells = cells.compacted()
+
+    def locate(row: int) -> Place:
+        return Place(source, int(lines[row]) if len(lines) else None)
+
+    different = _DifferentCells(
+        cells.names, lambda at: locate(cells.row_of(cells.names[at])), decimal
+    )
+    return Selection(different, cells.codes, locate)
+
+
+class _DifferentCells(Column):
     """As keys and ids, cells are exactly what the file says."""
 
-    def __init__(
-        self, cells: Sequence[str], source: str, lines: Sequence[int], decimal: str
-    ) -> None:
-        """`decimal` has the marks that the file may use. Of two, the first is the usual one."""
-        super().__init__(
-            self._interpret, lambda row: Place(source, lines[row] if lines else None), self.texts
-        )
+    def __init__(self, cells: Sequence[str], locate: Callable[[int], Place], decimal: str) -> None:
+        super().__init__(self._interpret, locate, lambda: cells)
         self._cells, self._decimal = cells, decimal
+
+    def coded(self, read: Callable[[Column], Sequence[Any]]) -> Coded:
+        wanted = read(self)
+        return Coded(np.arange(len(wanted)), wanted) if wanted == self._cells else encode(wanted)
 
     def texts(self) -> list[str]:
         return list(self._cells)
 
     def _interpret(self) -> list[Value]:
-        different = [cell for cell in dict.fromkeys(self._cells) if cell]
+        different = list(filter(None, self._cells))
         others = [cell for cell in different if cell.casefold() not in _MISSING_MARKS]
         convert = self._with_decimal_point if self._has_decimal_comma(others) else Cell
         meaning = {cell: convert(cell) for cell in others}

@@ -44,7 +44,7 @@ def filtered(whole: Timeline, where: Sequence[Clause], is_timed: bool) -> Timeli
         [whole.ids[vertex] for vertex in vertices],
         whole.vertices.take(vertices),
         [whole.times[time] for time in snapshots],
-        replace(whole.edges.take(rows.tolist()), notes=notes),
+        replace(whole.edges.take(rows), notes=notes),
         np.array([*np.searchsorted(vertices, places[:2]), np.searchsorted(snapshots, places[2])]),
         whole.series,
         np.where(present, whole.series_rows, MISSING)[np.ix_(snapshots, vertices)],

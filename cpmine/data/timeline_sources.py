@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from cpmine.data.coded import Integers
+from cpmine.data.coded import Integers, first_rows
+from cpmine.data.columns import Column
 from cpmine.data.network_sources import read_network_tables, times_of_graphs
 from cpmine.data.networks import Network
 from cpmine.data.numbers import MISSING
 from cpmine.data.rows import rows_meeting
-from cpmine.data.table import Column, Table
+from cpmine.data.table import Table
 from cpmine.data.table_files import read_table
 from cpmine.data.timeline_filters import columns_read, filtered
 from cpmine.data.timelines import RESERVED, Timeline
@@ -55,13 +56,13 @@ def load_timeline(query: Query, data: Any, is_timed: bool = True) -> Timeline:
         if len(side.columns) > 1 or position or not listed.columns:
             vertices = vertices.joined("name", side)
     number = {name: vertex for vertex, name in enumerate(names)}
-    ends = [list(map(number.get, edges[role].texts())) for role in ("source", "target")]
+    ends = [edges[role].keys.looked_up(number) for role in ("source", "target")]
     timeline = Timeline(
         [ids[name] for name in names],
         vertices,
         [0],
         edges,
-        np.array([*ends, [0] * edges.length], int),
+        np.array([*ends, np.zeros(edges.length, int)], int),
         Table("", 0),
         np.full((1, len(names)), MISSING),
         np.ones((1, len(names)), bool),
@@ -83,13 +84,13 @@ def _ids(edges: Table, listed: Table | None) -> dict[str, Any]:
     """The user's own object for each name."""
 
     def named(*keys: Column) -> dict[str, Any]:
-        return dict(chain(*(zip(key.texts(), key.originals(), strict=True) for key in keys)))
+        return dict(chain(*(zip(key.keys.names, key.ids(), strict=True) for key in keys)))
 
     ids = named(edges["source"], edges["target"])
     if listed:
         key_name, key = next(iter(listed.columns.items()))
-        if "" in (own := named(key)):
-            raise DataError("this vertex has no id.", key.locate(key.texts().index("")))
+        key.require_filled("this vertex has no id.")
+        own = named(key)
         if ids and own and ids.keys().isdisjoint(own):
             cause = f"its first column, {quoted(key_name)}, holds no vertex of the edges."
             raise DataError(cause, Place(listed.source))
@@ -103,7 +104,7 @@ def _is_series(side: Table, is_timed: bool) -> bool:
     """In one graph, `time` is a column like any other unless the table repeats its keys."""
     if side.find("time") is None or is_timed:
         return side.find("time") is not None
-    return len(set(next(iter(side.columns.values())).texts())) < side.length
+    return len(next(iter(side.columns.values())).keys.names) < side.length
 
 
 def _key_first(side: Table, is_timed: bool) -> Table:
@@ -116,7 +117,7 @@ def _key_first(side: Table, is_timed: bool) -> Table:
 
 def _at_one_time(side: Table, where: Sequence[Clause]) -> Table:
     side = side.take(rows_meeting(side, [each for each in where if columns_read(each) == {"time"}]))
-    if _is_series(side, is_timed=False) and len(set(side["time"].texts())) > 1:
+    if _is_series(side, is_timed=False) and len(side["time"].keys.names) > 1:
         cause = "its vertices have several times. Add `per: time`, or choose a time with `where`."
         raise DataError(cause, Place(side.source))
     return replace(side, columns={k: c for k, c in side.columns.items() if k.casefold() != "time"})
@@ -146,7 +147,7 @@ def _over_time(
         places = np.array([*still.places[:2], read.codes[-1]])
     else:
         times, rows = np.divmod(np.arange(length * edges.length), max(1, edges.length))
-        edges, places = edges.take(rows.tolist()), np.array([*still.places[:2, rows], times])
+        edges, places = edges.take(rows), np.array([*still.places[:2, rows], times])
     series, rows_at = still.series, np.full((length, count), MISSING)
     present = np.ones((length, count), bool)
     if timed:
@@ -156,7 +157,7 @@ def _over_time(
             present[places[2], places[:2]] = True
         else:
             kept = np.flatnonzero(present[places[2], places[:2]].all(axis=0))
-            edges, places = edges.take(kept.tolist()), places[:, kept]
+            edges, places = edges.take(kept), places[:, kept]
     return Timeline(
         still.ids, still.vertices, read.shown(), edges, places, series, rows_at, present
     )
@@ -165,22 +166,20 @@ def _over_time(
 def _index_series(side: Table, times: Integers, names: Table, rows_at: Integers) -> Table:
     """Fill `rows_at`, and return the attributes."""
     (key_name, key), *columns = side.columns.items()
-    texts, number = key.texts(), {name: row for row, name in enumerate(names["name"].texts())}
-    vertices = np.fromiter(map(number.get, texts, repeat(MISSING)), int, len(texts))
+    number = {name: row for row, name in enumerate(names["name"].texts())}
+    vertices = key.keys.looked_up(number)
     rows = np.flatnonzero(vertices != MISSING)
     if side.length and not len(rows):
         cause = f"its first column, {quoted(key_name)}, holds no vertex of the edges."
         raise DataError(cause, Place(side.source))
     cells = times[rows] * len(number) + vertices[rows]
-    _, firsts, cell_of_row = np.unique(cells, return_index=True, return_inverse=True)
-    for again in np.flatnonzero(firsts[cell_of_row] != np.arange(len(rows)))[:1]:
-        row, first = int(rows[again]), int(rows[firsts[cell_of_row[again]]])
-        cause = (
-            f"{key_name} {quoted(texts[row])} is in this snapshot already, at {key.locate(first)}."
-        )
-        raise DataError(cause, key.locate(row))
+    firsts = first_rows(cells, rows_at.size)[cells]
+    for again in np.flatnonzero(firsts != np.arange(len(rows)))[:1]:
+        row, first = int(rows[again]), int(rows[firsts[again]])
+        cause = f"{key_name} {quoted(key.texts()[row])} is in this snapshot already"
+        raise DataError(f"{cause}, at {key.locate(first)}.", key.locate(row))
     rows_at.flat[cells] = rows
-    strays = [texts[row] for row in np.flatnonzero(vertices == MISSING)]
+    strays = key.keys.take(vertices == MISSING).tolist()
     note = f"rows of {side.source} for no vertex: {len(strays):,}, such as "
     notes = tuple(note + quoted(stray) for stray in strays[:1])
     return replace(side, columns={k: c for k, c in columns if k.casefold() != "time"}, notes=notes)

@@ -48,7 +48,7 @@ class Timeline:
     def lasting(self) -> Table:
         """The vertices with every attribute. To read one that changes is an error."""
         times, vertices = np.nonzero(self.series_rows != MISSING)
-        rows, groups = self.series_rows[times, vertices].tolist(), vertices.tolist()
+        rows, groups = self.series_rows[times, vertices], vertices
         columns = self.series.columns.items()
         shared = {k: c.take(rows).shared_by(groups, len(self.ids), k, "id") for k, c in columns}
         return self.vertices.with_defaults(shared)
@@ -72,17 +72,13 @@ class Timeline:
         kept, numbers = np.nonzero(present)[1].tolist(), np.cumsum(present).reshape(count, -1) - 1
         vertices = self.vertices.take(kept)
         if self.series.columns:
-            own = self.series_rows[first : first + count][present].tolist()
-            values = [None if row == MISSING else row for row in own]
+            own = self.series_rows[first : first + count][present]
             vertices = vertices.with_defaults(
-                {k: c.take(values) for k, c in self.series.columns.items()}
+                {k: c.take(own) for k, c in self.series.columns.items()}
             )
         ends = numbers[self.places[2, rows] - first, self.places[:2, rows]]
-        return assemble_network(
-            [self.ids[v] for v in kept], vertices, self.edges.take(rows.tolist()), ends
-        )
+        return assemble_network([self.ids[v] for v in kept], vertices, self.edges.take(rows), ends)
 
     @cached_property
     def _rows_by_time(self) -> Ragged:
-        lengths = np.bincount(self.places[2], minlength=len(self.times))
-        return Ragged.of_lengths(lengths, np.argsort(self.places[2], kind="stable"))
+        return Ragged.grouping(self.places[2], len(self.times))

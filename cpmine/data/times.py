@@ -1,16 +1,21 @@
 """Columns of times: numbers or dates, in order, and perhaps grouped into windows."""
 
+import operator
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from itertools import repeat
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cpmine.data.coded import Integers, encode
-from cpmine.data.table import Column, Table
+from cpmine.data.coded import Coded, Integers
+from cpmine.data.columns import Column
+from cpmine.data.table import Table
 from cpmine.errors import CpmineError, DataError, QueryError, quoted
 from cpmine.query.model import Duration, TimeSpec
 from cpmine.query.values import Cell, Value, as_text, parse_number
@@ -85,39 +90,67 @@ def with_iso_times(table: Table, spec: TimeSpec) -> Table:
 def read_times(columns: Sequence[Column], spec: TimeSpec, with_empty: bool = True) -> Times:
     """`with_empty` says whether a window in which nothing happens is one of the moments."""
     form = spec.format.text if spec.format else None
-    parsed: list[tuple[Integers, list[Seconds]]] = []
-    kind = ""
+    coded, kind = [], ""
     for column in columns:
-        codes, cells = encode(column.originals())
-        if not form and any(isinstance(cell, str) and "," in cell for cell in cells):
-            codes, cells = encode(column.values)
-        parsed.append((codes, seconds := []))
-        for code, cell in enumerate(cells):
-            try:
-                moment = _parse(cell, form)
-                if moment.kind != (kind := kind or moment.kind):
-                    raise CpmineError(f"this time is {moment.kind}, but the first is {kind}.")
-            except CpmineError as failure:
-                raise DataError(
-                    failure.cause, column.locate(int((codes == code).argmax()))
-                ) from None
-            seconds.append(moment.seconds)
-    kind = kind or _NUMBER
-    if spec.window:
-        size, origin = (
-            _length_of(spec.window, kind, next((s[0] for _, s in parsed if s), 0)),
-            _origin(spec, kind),
-        )
-        step = size.numerator if size.denominator == 1 else size
-        parsed = [(c, [each - (each - origin) % step for each in s]) for c, s in parsed]
-    moments = sorted({each for _, seconds in parsed for each in seconds})
-    if spec.window and with_empty and moments:
+        cells = column.coded_originals()
+        if not form and "," in "".join(map(str, cells.names)):
+            cells = column.coded_values()
+        kind, own = _parse_column(column, cells, form, kind)
+        coded.append(Coded(cells.codes, own))
+    kind, every = kind or _NUMBER, [each for column in coded for each in column.names]
+    size = _length_of(spec.window, kind, every[0] if every else 0) if spec.window else Fraction(1)
+    step, origin = size.numerator if size.denominator == 1 else size, _origin(spec, kind)
+    given = [*every, step, origin]
+    are_small = set(map(type, given)) == {int} and max(max(given), -min(given)) < 1 << 61
+    seconds: Any = np.array(every, np.int64 if are_small else object)
+    moments, places = np.unique(
+        seconds - (seconds - origin) % step if spec.window else seconds, return_inverse=True
+    )
+    if spec.window and with_empty and every:
         if (count := (moments[-1] - moments[0]) // step + 1) > MOST_WINDOWS:
             cause = f"this makes {count:,} windows, and the limit is {MOST_WINDOWS:,}. Widen them."
             raise QueryError(cause, spec.window.place)
-        moments = [moments[0] + number * step for number in range(count)]
-    place = {moment: number for number, moment in enumerate(moments)}
-    return Times(moments, kind, [np.array([place[e] for e in s], int)[c] for c, s in parsed])
+        places = ((moments - moments[0]) // step).astype(int)[places]
+        moments = moments[0] + np.arange(count).astype(seconds.dtype) * step
+    parts = np.split(places, np.cumsum([len(column.names) for column in coded]))
+    return Times(
+        moments.tolist(), kind, [own[c.codes] for c, own in zip(coded, parts, strict=False)]
+    )
+
+
+def _parse_column(
+    column: Column, cells: Coded, form: str | None, kind: str
+) -> tuple[str, list[Any]]:
+    """The kind of its times, which must be `kind` if that is known, and their seconds."""
+    seconds: list[Any] = []
+    for code, cell in enumerate(cells.names):
+        try:
+            moment = _parse(cell, form)
+            if moment.kind != (kind := kind or moment.kind):
+                raise CpmineError(f"this time is {moment.kind}, but the first is {kind}.")
+        except CpmineError as failure:
+            raise DataError(
+                failure.cause, column.locate(int((cells.codes == code).argmax()))
+            ) from None
+        if not code and not form and (usual := _parse_if_usual(cells.names, kind)):
+            return kind, usual
+        seconds.append(moment.seconds)
+    return kind, seconds
+
+
+def _parse_if_usual(cells: Sequence[Any], kind: str) -> list[Any] | None:
+    """Ten times as fast as `_parse`, if all are whole numbers or all ISO dates in whole seconds."""
+    with suppress(TypeError, ValueError):
+        if kind == _NUMBER:
+            texts = list(map(str, cells))
+            is_usual = "".join(texts).isdecimal() and max(map(len, texts)) < 20
+            return list(map(int, texts)) if is_usual else None
+        if set(map(itemgetter(slice(4, 5)), cells)) == {"-"}:
+            epoch = _ZONED_EPOCH if kind == _ZONED else _EPOCH
+            since = list(map(operator.sub, map(datetime.fromisoformat, cells), repeat(epoch)))
+            if not any(map(attrgetter("microseconds"), since)):
+                return list(map(int, map(timedelta.total_seconds, since)))
+    return None
 
 
 def _length_of(duration: Duration, kind: str, example_time: Seconds) -> Fraction:

@@ -8,16 +8,12 @@ from typing import Any
 import numpy as np
 
 from cpmine.data.coded import Coded, encode
+from cpmine.data.columns import object_column
 from cpmine.data.formats import format_of
+from cpmine.data.frames import frame_table
+from cpmine.data.item_lines import read_item_lines
 from cpmine.data.rows import noting_dropped, rows_meeting
-from cpmine.data.table import (
-    Table,
-    delimiter_hint,
-    frame_table,
-    object_column,
-    with_ids,
-    with_targets,
-)
+from cpmine.data.table import Table, delimiter_hint, with_ids, with_targets
 from cpmine.data.table_files import read_grid, read_table
 from cpmine.data.transactions import Entries, Transactions, assemble
 from cpmine.data.wide_tables import metadata_of, wide_entries
@@ -80,12 +76,11 @@ def _from_file(
         return _from_table(read_table(spec.file), None, form, spec, sides)
     _refuse_column_keys(spec)
     if spec.file.delimiter or suffix_of(path) not in (".dat", ".txt"):
-        entries = _entries_of(*read_grid(spec.file)[:2])
+        grid = read_grid(spec.file)
+        entries = _entries_of(grid.cells.compacted(), grid.lengths)
     else:
-        # The columns are known beforehand, so a mistake need not wait for Numba to load.
-        check(assemble([], Table(str(path), 0), _entries_of([], []), sides))
-        from cpmine.data.item_lines import read_item_lines
-
+        # The columns are known beforehand, so a mistake need not wait for a kernel to compile.
+        check(assemble([], Table(str(path), 0), _entries_of(encode([]), []), sides))
         entries = read_item_lines(path)
     count = int(entries.transactions.max(initial=-1)) + 1
     _refuse_misread_baskets(entries, count, spec.file)
@@ -112,9 +107,9 @@ def _refuse_column_keys(spec: DataSpec) -> None:
         raise QueryError(cause, spec.file.place)
 
 
-def _entries_of(items: Sequence[Any], lengths: Sequence[int]) -> Entries:
+def _entries_of(items: Coded, lengths: Any) -> Entries:
     owners = np.repeat(np.arange(len(lengths)), np.array(lengths, int))
-    return _without_blanks(Entries(owners, encode(items)))
+    return _without_blanks(Entries(owners, items))
 
 
 def _without_blanks(entries: Entries) -> Entries:
@@ -134,8 +129,8 @@ def _from_table(
             rows = noting_dropped(rows.take(kept), rows.length)
             ids, table = [ids[row] for row in kept], table.take(kept)
         item_table = {name: side for name, side in sides.items() if name == "items"}
-        if table.find("id") and "" in (texts := table["id"].texts()):
-            raise DataError(_NO_ID, table["id"].locate(texts.index("")))
+        if table.find("id"):
+            table["id"].require_filled(_NO_ID)
         entries, codings, item_columns = wide_entries(table, spec)
         return replace(
             assemble(ids, rows, entries, item_table), codings=codings, item_columns=item_columns
@@ -153,13 +148,10 @@ def from_long_table(table: Table, spec: DataSpec, sides: Mapping[str, Table]) ->
         for name, key in (("items", "item"), ("transactions", "id")):
             readable = readable.joined(key, sides[name]) if name in sides else readable
         table = noting_dropped(table.take(rows_meeting(readable, spec.where)), table.length)
-    if "" in (texts := table["id"].texts()):
-        raise DataError(_NO_ID, table["id"].locate(texts.index("")))
-    owners = encode(texts)
-    originals = dict(zip(texts, table["id"].originals(), strict=True))
-    entries = _without_blanks(Entries(owners.codes, encode(table["item"].originals()), table))
+    owners = table["id"].require_filled(_NO_ID)
+    entries = _without_blanks(Entries(owners.codes, table["item"].coded_originals(), table))
     rows = Table(table.source, len(owners.names), notes=table.notes)
-    return assemble(list(originals.values()), rows, entries, sides, replace(spec, where=()))
+    return assemble(table["id"].ids(), rows, entries, sides, replace(spec, where=()))
 
 
 def _from_memory(data: Any, spec: DataSpec, sides: Mapping[str, Table]) -> Transactions:
@@ -186,7 +178,7 @@ def _from_memory(data: Any, spec: DataSpec, sides: Mapping[str, Table]) -> Trans
             raise DataError(cause, Place(f"data[{key!r}]"))
     try:
         baskets = [list(basket) for _, basket in pairs]
-        entries = _entries_of(list(chain.from_iterable(baskets)), list(map(len, baskets)))
+        entries = _entries_of(encode(list(chain.from_iterable(baskets))), list(map(len, baskets)))
     except TypeError as failure:
         raise DataError(f"an item is text or a number ({failure}).", Place("data")) from None
     return assemble([key for key, _ in pairs], Table("data", len(pairs)), entries, sides, spec)

@@ -25,7 +25,7 @@ class Entries:
     table: Table | None = None
 
     def take(self, rows: Any) -> "Entries":
-        table = self.table and self.table.take(rows.tolist())
+        table = self.table and self.table.take(rows)
         return Entries(self.transactions[rows], self.items.take(rows), table)
 
 
@@ -49,10 +49,8 @@ class Transactions:
     @cached_property
     def holders(self) -> Ragged:
         """For each item, the transactions that have it."""
-        owners = np.repeat(np.arange(len(self.ids), dtype=np.int32), self.baskets.lengths)
-        return Ragged.of_lengths(
-            self.supports, owners[np.argsort(self.baskets.items, kind="stable")]
-        )
+        owners = self.baskets.owners.astype(np.int32)
+        return Ragged.grouping(self.baskets.items, len(self.item_ids), owners)
 
 
 def assemble(
@@ -111,8 +109,7 @@ def _lend_columns(table: Table, items: Table, entries: Entries) -> tuple[Table, 
     """An entry has the attributes of its item and transaction. They have those of its row."""
     rows = entries.table
     assert rows is not None
-    owners: Any = entries.transactions
-    item_of: Any = entries.items.codes
+    owners, item_of = entries.transactions, entries.items.codes
     own = {
         name: column
         for name, column in rows.columns.items()

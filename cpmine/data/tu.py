@@ -10,7 +10,7 @@ import numpy as np
 from cpmine.data.coded import Coded, Integers, encode
 from cpmine.data.graphs import GraphDatabase, assemble
 from cpmine.data.table import Table
-from cpmine.data.text_columns import TextColumn
+from cpmine.data.text_columns import text_column
 from cpmine.errors import DataError, Place
 from cpmine.text_files import read_text
 
@@ -37,7 +37,7 @@ def read_tu(folder: Path, directed: bool) -> GraphDatabase:
     for name, file in (("label", part("graph_labels")), ("value", part("graph_attributes"))):
         if file.exists():
             cells = _read_cells(file, len(sizes), "graphs")
-            columns[name] = TextColumn(cells, str(file), _line_numbers(file), ".")
+            columns[name] = text_column(encode(cells), str(file), _line_numbers(file), ".")
     order = np.argsort(graph_of, kind="stable")
     new_number = np.argsort(order, kind="stable")
     return assemble(

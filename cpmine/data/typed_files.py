@@ -9,10 +9,10 @@ from unicodedata import normalize
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from cpmine.data.coded import encode
+from cpmine.data.columns import Column, Deferred
 from cpmine.data.grids import Grid
-from cpmine.data.lazy import Lazy
-from cpmine.data.table import Column, Table
-from cpmine.data.text_columns import TextColumn
+from cpmine.data.table import Table
+from cpmine.data.text_columns import text_column
 from cpmine.errors import DataError, Place, quoted, unknown
 from cpmine.query.model import FileSpec
 from cpmine.text_files import read_bytes
@@ -37,9 +37,9 @@ def read_workbook(spec: FileSpec) -> Grid:
         listed = ", ".join(quoted(sheet.name) for sheet in filled)
         raise DataError(f"it has several sheets: {listed}. Choose one with `sheet`.", place)
     rows = filled[0].to_python(skip_empty_area=False, preserve_errors=True) if filled else []
-    return Grid.of(
-        enumerate(([_as_written(cell, spec.decimal) for cell in row] for row in rows), 1), spec
-    )
+    first = spec.region.header_row or 1
+    written = ([_as_written(cell, spec.decimal) for cell in row] for row in rows[first - 1 :])
+    return Grid.of(written, first, cells_span_lines=False)
 
 
 def read_parquet(spec: FileSpec) -> Table:
@@ -69,7 +69,6 @@ def _parquet_column(name: str, cells: Any, spec: FileSpec) -> Column:
 
     source, types = str(spec.path), pyarrow.types
 
-    @Lazy
     def as_text() -> Column:
         kind = cells.type.value_type if types.is_dictionary(cells.type) else cells.type
         if types.is_nested(kind):
@@ -81,15 +80,14 @@ def _parquet_column(name: str, cells: Any, spec: FileSpec) -> Column:
             if kind == pyarrow.float32()
             else cells
         )
-        codes, values = encode(plain.to_pylist())
+        different = plain.cast(kind if plain is cells else plain.type).combine_chunks()
+        different = different.dictionary_encode(null_encoding="encode")
+        codes, values = different.indices.to_numpy(), different.dictionary.to_pylist()
         texts = [_as_written(each, ".", "").strip() for each in values]
         decimal = spec.decimal if spec.is_decimal_stated and str in map(type, values) else ".,"
-        column = list(map(texts.__getitem__, codes.tolist()))
-        return TextColumn(column, source, range(1, len(cells) + 1), decimal)
+        return text_column(encode(texts).take(codes), source, range(1, len(cells) + 1), decimal)
 
-    return Column(
-        lambda: as_text().values, lambda row: Place(source, row + 1), lambda: as_text().texts()
-    )
+    return Deferred(as_text, lambda row: Place(source, row + 1))
 
 
 def _as_written(cell: Any, decimal: str = ".", precision: str = _AS_A_SHEET_SHOWS) -> str:

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from cpmine.data.coded import Coded, encode
-from cpmine.data.table import Column, Table, delimiter_hint
+from cpmine.data.coded import Coded
+from cpmine.data.columns import Column
+from cpmine.data.table import Table, delimiter_hint
 from cpmine.data.transactions import Entries
 from cpmine.errors import DataError, Place, quoted, unknown
 from cpmine.query.model import Bins, Coding, DataSpec
@@ -45,7 +46,7 @@ def wide_entries(table: Table, spec: DataSpec) -> tuple[Entries, dict[str, Codin
         if not name:
             cause = "a column has no name. If it numbers the rows, name it id."
             raise DataError(cause, Place(table.source, 1))
-        cells = encode(table[name].values)
+        cells = table[name].coded_values()
         if name not in codings:
             codings[name] = _coding_of(name, cells, bins)
         items = list(_item_names(name, table[name], cells, codings[name]))

@@ -32,12 +32,12 @@ def summed(contacts: Timeline) -> Timeline:
         return list(totals)
 
     columns = {
-        name: column.take(firsts.tolist())
+        name: column.take(firsts)
         if name.casefold() in ("source", "target")
-        else column.shared_by(groups.tolist(), len(firsts), name, "ends and window")
+        else column.shared_by(groups, len(firsts), name, "ends and window")
         for name, column in edges.columns.items()
         if name.casefold() not in ("time", "weight")
     }
     table = replace(edges, length=len(firsts), columns=columns).with_column("weight", weights)
-    times = time_table(contacts.times)["time"].take(places[2, firsts].tolist())
+    times = time_table(contacts.times)["time"].take(places[2, firsts])
     return replace(contacts, edges=table.with_defaults({"time": times}), places=places[:, firsts])

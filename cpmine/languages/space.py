@@ -71,6 +71,9 @@ class Space(Protocol):
     def listing(self, code: Array, name: str) -> list[Any]:
         """A set in the user's own ids, or another of the language's listings."""
 
+    def listing_of_each(self, codes: Ragged, name: str) -> tuple[Ragged, Sequence[Any]] | None:
+        """As rows and the id of each row, if that is faster than one pattern at a time."""
+
     def record_ids(self) -> Sequence[Any]:
         """The user's id for each row of `cover`."""
 
@@ -114,6 +117,9 @@ class PlainSpace:
 
     def primitive(self, code: Array, primitive: Primitive) -> Value:
         raise TypeError(f"{primitive.name} is no primitive of {self.language.name}")
+
+    def listing_of_each(self, codes: Ragged, name: str) -> tuple[Ragged, Sequence[Any]] | None:
+        return None
 
     def record_ids(self) -> Sequence[Any]:
         return ()

@@ -30,6 +30,13 @@ class Ragged:
         return Ragged.of_lengths(list(map(len, rows)), items)
 
     @staticmethod
+    def grouping(keys: Array, key_count: int, values: Array | None = None) -> "Ragged":
+        """Row k has, in their order, the values whose key is k; by default, their positions."""
+        starts, order = np.zeros(key_count + 2, np.int64), np.empty(len(keys), np.int64)
+        _counting_sort(np.ascontiguousarray(keys, np.int64), starts, order)
+        return Ragged(starts[:-1], order if values is None else values[order])
+
+    @staticmethod
     def concatenate(parts: Sequence["Ragged"]) -> "Ragged":
         lengths = np.concatenate([part.lengths for part in parts])
         return Ragged.of_lengths(lengths, np.concatenate([part.items for part in parts]))
@@ -43,6 +50,30 @@ class Ragged:
     @property
     def lengths(self) -> Array:
         return np.diff(self.starts)
+
+    @property
+    def owners(self) -> Array:
+        """The row of each item."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def where(self, kept: Array) -> "Ragged":
+        """With only some items."""
+        return Ragged(np.append(0, np.cumsum(kept))[self.starts], self.items[kept])
+
+    def firsts(self) -> "Ragged":
+        return Ragged(np.arange(len(self) + 1), self.items[self.starts[:-1]])
+
+    def beside(self, other: "Ragged") -> "Ragged":
+        """Each row, followed by that of the other."""
+        positions = np.repeat(self.starts[1:], other.lengths)
+        return Ragged(self.starts + other.starts, np.insert(self.items, positions, other.items))
+
+    def split_first(self) -> tuple[Array, "Ragged"]:
+        """The first item of each row, and the rows without it."""
+        firsts = self.starts[:-1]
+        return self.items[firsts], Ragged(
+            self.starts - np.arange(len(self) + 1), np.delete(self.items, firsts)
+        )
 
     def tolist(self) -> list[list[Any]]:
         items = self.items.tolist()
@@ -130,6 +161,18 @@ def render(columns: Sequence[Text]) -> Ragged:
     for arguments in prepared:
         _write_pieces(*arguments, cursors, written.starts, written.items)
     return written
+
+
+@kernel
+def _counting_sort(keys: Array, starts: Array, order: Array) -> None:
+    # Key k is counted in entry k + 2 and filled through entry k + 1.
+    for position in range(len(keys)):
+        starts[keys[position] + 2] += 1
+    for key in range(1, len(starts)):
+        starts[key] += starts[key - 1]
+    for position in range(len(keys)):
+        order[starts[keys[position] + 1]] = position
+        starts[keys[position] + 1] += 1
 
 
 @kernel

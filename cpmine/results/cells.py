@@ -3,14 +3,15 @@
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from cpmine.data.coded import encode
+from cpmine.data.coded import Coded, encode
 from cpmine.languages.names import write_name
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import Pieces, Ragged, Text, strings
@@ -55,11 +56,21 @@ PLAIN = Spelling("", "inf", "{}", _as_name, inert)
 JSON = Spelling("null", "1e999", "[]", as_json, as_json)
 
 
+def _listed(layout: Layout, batch: Batch, column: Shown) -> tuple[Ragged, Sequence[Any]] | None:
+    if column.kind == "cover":
+        return sorted_covers(batch), layout.space.record_ids()
+    shown = column.listing
+    is_whole = shown is not None and shown.count is None
+    return layout.space.listing_of_each(batch.codes, shown.name) if shown and is_whole else None
+
+
 def column_values(layout: Layout, batch: Batch, column: Shown) -> Any:
     """An array for a measure, with NaN where it is undefined; a list for a listing."""
-    if column.kind == "cover":
-        ids, covers = layout.space.record_ids(), sorted_covers(batch)
-        return [[ids[each] for each in covers[row].tolist()] for row in range(len(batch))]
+    if listed := _listed(layout, batch, column):
+        rows, ids = listed
+        members = Coded(rows.items, ids).tolist()
+        spans = pairwise(rows.starts.tolist())
+        return members if column.kind == "label" else [members[start:end] for start, end in spans]
     if shown := column.listing:
         listings = (layout.space.listing(batch.codes[r], shown.name) for r in range(len(batch)))
         return [each[0] if column.kind == "label" else each[: shown.count] for each in listings]
@@ -104,10 +115,10 @@ def column_text(layout: Layout, batch: Batch, column: Shown, spelling: Spelling)
                 Ragged(np.arange(len(batch) + 1), codes), Pieces(list(map(spelling.label, labels)))
             )
         ]
-    if column.kind == "cover":
-        ids = layout.space.record_ids()
+    if listed := _listed(layout, batch, column):
+        rows, ids = listed
         members = Text.spell(
-            sorted_covers(batch).with_first_marked(_FIRST_MEMBER),
+            rows.with_first_marked(_FIRST_MEMBER),
             lambda key: (
                 ("" if key & _FIRST_MEMBER else ", ") + spelling.member(ids[key & ~_FIRST_MEMBER])
             ),
@@ -125,8 +136,8 @@ def _whole_numbers(bits: int) -> Pieces:
 
 
 def sorted_covers(batch: Batch) -> Ragged:
-    rows = np.repeat(np.arange(len(batch)), batch.covers.lengths)
-    return Ragged(batch.covers.starts, np.sort(rows << 32 | batch.covers.items) & 0xFFFFFFFF)
+    covers = batch.covers
+    return Ragged(covers.starts, np.sort(covers.owners << 32 | covers.items) & 0xFFFFFFFF)
 
 
 def _number(value: float, spelling: Spelling) -> str:

@@ -6,7 +6,8 @@ from collections import Counter
 from statistics import median_high
 from typing import Any
 
-from cpmine.data.table import Column, Table
+from cpmine.data.columns import Column
+from cpmine.data.table import Table
 from cpmine.errors import counted, quoted
 from cpmine.query.values import as_text, is_numeral
 

@@ -105,8 +105,8 @@ def _has_no_header(file: FileSpec) -> bool:
     ):
         return False
     grid = read_grid(file)
-    first = list(filter(None, grid.cells[: grid.lengths[0]])) if grid.lines else []
-    below = set(grid.cells[grid.lengths[0] :]) if first else set()
+    first = list(filter(None, grid.row(0))) if len(grid.lines) else []
+    below = set(grid.cells.take(slice(grid.starts[1], None)).compacted().names) if first else set()
     return 2 * sum(cell in below for cell in first) >= len(first) > 0
 
 

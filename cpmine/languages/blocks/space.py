@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from cpmine.data.coded import row_order
 from cpmine.data.table import Table
 from cpmine.jit import Array
 from cpmine.languages.names import read_groups, write_name
@@ -63,17 +64,23 @@ class BlockSpace(SetSpace):
     def _columns(self) -> list[range]:
         return [range(*ends) for ends in pairwise(self.starts.tolist())]
 
-    def lines(self, part: int) -> tuple[Array, Array]:
-        """The tuples in runs that differ only in one column, and where each run starts."""
+    @cached_property
+    def lines(self) -> list[tuple[Array, Array]]:
+        """For each column, the tuples in runs that differ only in it, and where each run starts."""
+        return list(map(self._lines_along, range(len(self.language.parts))))
+
+    def _lines_along(self, part: int) -> tuple[Array, Array]:
         others = np.delete(self.tuples, part, axis=1)
-        order = np.lexsort((self.tuples[:, part], *others.T))
-        is_first = np.r_[True, np.diff(others[order], axis=0).any(axis=1), True][-len(order) - 1 :]
+        order = row_order(np.c_[others[:, ::-1], self.tuples[:, part]]).astype(np.int32)
+        is_first = np.ones(len(order) + 1, bool)
+        is_first[1:-1] = False
+        for column in others.T:
+            is_first[1:-1] |= np.diff(column[order]) != 0
         return order, np.flatnonzero(is_first)
 
     @property
     def longest_line(self) -> int:
-        parts = range(len(self.language.parts))
-        return max(int(np.diff(self.lines(part)[1]).max(initial=0)) for part in parts)
+        return max(int(np.diff(starts).max(initial=0)) for _, starts in self.lines)
 
     def structure(self) -> Sequence[Array]:
         return self.starts, self.tuples

@@ -37,8 +37,7 @@ class Windows(NamedTuple):
 
 
 def index_events(items: Array, positions: Array, item_count: int) -> Events:
-    lengths = np.bincount(items, minlength=item_count)
-    by_item = Ragged.of_lengths(lengths, np.argsort(items, kind="stable"))
+    by_item = Ragged.grouping(items, item_count)
     return Events(items, positions, by_item.starts, by_item.items, int(positions[-1]) + 1)
 
 

@@ -102,11 +102,7 @@ class SequenceSpace(PlainSpace):
     @cached_property
     def holders(self) -> Ragged:
         """For each item, the steps that have it."""
-        items, count = self.steps.items, len(self._item_ids)
-        order = np.argsort(items, kind="stable")
-        return Ragged.of_lengths(
-            np.bincount(items, minlength=count), self.steps.step_of_entry[order]
-        )
+        return Ragged.grouping(self.steps.items, len(self._item_ids), self.steps.step_of_entry)
 
     def matches(self, code: Array) -> Array:
         """For each step at which a match ends, the steps of the one that starts last."""

@@ -93,9 +93,8 @@ class TriggerSpace(SequenceSpace):
         return Pieces([f" => {self.written_names[kind]}" for kind in self.effect_kinds])
 
     def text(self, codes: Ragged) -> list[Text]:
-        firsts = codes.starts[:-1]
-        causes = Ragged.of_lengths(codes.lengths - 1, np.delete(codes.items, firsts))
-        effects = Ragged(np.arange(len(codes) + 1), codes.items[firsts].astype(np.int32))
+        firsts, causes = codes.split_first()
+        effects = Ragged(np.arange(len(codes) + 1), firsts.astype(np.int32))
         return [*super().text(causes), Text(effects, self._effects)]
 
     def code_of(self, text: str) -> Array:

@@ -82,6 +82,9 @@ class NetworkSpace(SetSpace):
         ends = (picked(self.data.ids, end[rows].tolist()) for end in self.data.ends)
         return list(zip(*ends, strict=True))
 
+    def listing_of_each(self, codes: Ragged, name: str) -> tuple[Ragged, Sequence[Any]] | None:
+        return (codes, self.data.ids) if name == "vertices" else None
+
     def occurrences(self, code: Array) -> Iterator[Any]:
         return iter([tuple(self.listing(code, "vertices"))])
 

@@ -81,10 +81,8 @@ class TransactionSpace(SetSpace):
     def members_of_each(self, codes: Ragged, set_name: str) -> Ragged:
         if not set_name.endswith("cover") or not len(codes):
             return super().members_of_each(codes, set_name)
-        is_in = (codes.items >= HEAD) == (set_name == "head_cover")
-        is_in |= set_name == "cover"
-        starts = np.append(0, np.cumsum(is_in))[codes.starts]
-        items, holders = codes.items[is_in] & MEMBER_BITS, self.data.holders
+        side, holders = _side(codes, set_name.partition("_")[0]), self.data.holders
+        starts, items = side.starts, side.items
         room = np.minimum.reduceat(self.data.supports[items], starts[:-1]).sum()
         ends, rows = np.zeros(len(starts), np.int64), np.empty(room, np.int64)
         _intersect(starts, items, holders.starts, holders.items, ends, rows)
@@ -98,11 +96,22 @@ class TransactionSpace(SetSpace):
             return list(zip(ids, items, strict=True))
         return picked(data.item_ids if self.language.sets[name].key == "name" else data.ids, rows)
 
+    def listing_of_each(self, codes: Ragged, name: str) -> tuple[Ragged, Sequence[Any]] | None:
+        is_one_run = name in self.language.parts or (name == "items" and not self.language.parts)
+        return (_side(codes, name), self.data.item_ids) if is_one_run else None
+
     def record_ids(self) -> Sequence[Any]:
         return self.data.ids
 
     def occurrences(self, code: Array) -> Iterator[Any]:
         return iter(self.listing(code, "cover"))
+
+
+def _side(codes: Ragged, name: str) -> Ragged:
+    """The items of the body, or of the head, or else all."""
+    if name in ("body", "head"):
+        codes = codes.where((codes.items >= HEAD) == (name == "head"))
+    return Ragged(codes.starts, codes.items & MEMBER_BITS)
 
 
 @kernel

@@ -6,7 +6,7 @@ with the number of its side in the high bits.
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,15 +27,13 @@ from cpmine.languages.space import (
     picked,
     tables_by_set,
 )
-from cpmine.patterns.ragged import Ragged, Text
+from cpmine.patterns.ragged import Pieces, Ragged, Text
 from cpmine.query.model import Query
 
 EVENTS = ("stability", "growth", "diminution", "emergence", "extinction")
 _STABILITY, _GROWTH, _DIMINUTION, _EMERGENCE, _EXTINCTION = range(len(EVENTS))
-_CODES_AT_ONCE = 2048
+_PAIRS_AT_ONCE = 1 << 20
 _SIDES = ("before", "after")
-
-Members = tuple[int, ...]
 
 
 class SetsOverTime(NamedTuple):
@@ -66,66 +64,86 @@ class EvolutionSpace(PlainSpace):
 
     def list_codes(self) -> Iterator[Ragged]:
         """Some at a time, since there may be very many."""
-        codes = (
-            [time * len(EVENTS) + event, *(1 << 32 | v for v in old), *(2 << 32 | v for v in new)]
-            for time, sets in enumerate(pairwise(map(_in_order, self._data.sets)), 1)
-            for event, old, new in _events(*sets)
-        )
-        while some := list(islice(codes, _CODES_AT_ONCE)):
-            yield Ragged.of_lengths(list(map(len, some)), np.fromiter(chain(*some), np.int64))
+        for time, (earlier, later) in enumerate(pairwise(map(_in_order, self._data.sets)), 1):
+            for events, old, new in _events(earlier, later, len(self._data.timeline.ids)):
+                codes = Ragged(np.arange(len(events) + 1), time * len(EVENTS) + events)
+                for side, sets in enumerate((earlier.take(old), later.take(new)), 1):
+                    codes = codes.beside(Ragged(sets.starts, side << 32 | sets.items))
+                yield codes
 
     def members(self, code: Array, set_name: str) -> Sequence[int]:
-        if set_name in _SIDES:
-            return list((code[code >> 32 == 1 + _SIDES.index(set_name)] & MEMBER_BITS).tolist())
-        time, event = divmod(int(code[0]), len(EVENTS))
-        return {"event": [event], "time": [time]}.get(set_name, range(len(self._data.timeline.ids)))
+        if set_name == "dataset":
+            return range(len(self._data.timeline.ids))
+        return list(self.listing_of_each(Ragged.of_rows([code]), set_name)[0].items.tolist())
 
     def listing(self, code: Array, name: str) -> list[Any]:
         self._require_set(name)
-        timeline = self._data.timeline
-        ids: Sequence[Any] = {"event": EVENTS, "time": timeline.times}.get(name, timeline.ids)
-        return picked(ids, self.members(code, name))
+        rows, ids = self.listing_of_each(Ragged.of_rows([code]), name)
+        return picked(ids, rows.items.tolist())
+
+    def listing_of_each(self, codes: Ragged, name: str) -> tuple[Ragged, Sequence[Any]]:
+        timeline, rows = self._data.timeline, np.arange(len(codes) + 1)
+        if name in _SIDES:
+            side = codes.where(codes.items >> 32 == 1 + _SIDES.index(name))
+            return Ragged(side.starts, side.items & MEMBER_BITS), timeline.ids
+        if name == "dataset":
+            count = len(timeline.ids)
+            return Ragged(rows * count, np.tile(np.arange(count), len(codes))), timeline.ids
+        times, events = np.divmod(codes.firsts().items, len(EVENTS))
+        return (
+            (Ragged(rows, events), EVENTS)
+            if name == "event"
+            else (Ragged(rows, times), timeline.times)
+        )
 
     @cached_property
-    def _names(self) -> list[str]:
-        return list(map(write_name, self._data.timeline.vertices["name"].texts()))
+    def _pieces(self) -> Pieces:
+        names = list(map(write_name, self._data.timeline.vertices["name"].texts()))
+        return Pieces([*(f", {name}" for name in names), *names])
 
     def text(self, codes: Ragged) -> list[Text]:
-        def written(code: Array) -> str:
-            sides = (", ".join(picked(self._names, self.members(code, side))) for side in _SIDES)
-            return "{" + "} -> {".join(sides) + "}"
-
-        return [Text.one_each([written(codes[row]) for row in range(len(codes))])]
+        parts: list[Text] = []
+        for opening, name in zip(("{", "} -> {"), _SIDES, strict=True):
+            side, ids = self.listing_of_each(codes, name)
+            numbers = side.items.astype(np.int32)
+            numbers[side.starts[:-1][side.lengths > 0]] += len(ids)
+            parts += (
+                Text.repeated(opening, len(codes)),
+                Text(Ragged(side.starts, numbers), self._pieces),
+            )
+        return [*parts, Text.repeated("}", len(codes))]
 
     def containment(self, codes: Ragged) -> Containment:
         return containment_of_sets(codes)
 
 
-def _in_order(batches: list[Ragged]) -> list[Members]:
-    return sorted(tuple(members) for batch in batches for members in batch.tolist())
+def _in_order(batches: list[Ragged]) -> Ragged:
+    """Sorted, with an empty set at the end for an event that has only one side."""
+    sets = Ragged.concatenate([*batches, Ragged.of_rows([[]])])
+    padded = np.full((len(sets), max(1, sets.lengths.max())), -1, np.int32)
+    padded[sets.owners, np.arange(len(sets.items)) - sets.starts[sets.owners]] = sets.items
+    return sets.take(np.append(np.lexsort(padded[:-1].T[::-1]), len(sets) - 1))
 
 
-def _events(earlier: list[Members], later: list[Members]) -> Iterator[tuple[int, Members, Members]]:
-    holders: dict[int, list[int]] = {}
-    for number, members in enumerate(later):
-        for vertex in members:
-            holders.setdefault(vertex, []).append(number)
-    arrays = {vertex: np.array(numbers) for vertex, numbers in holders.items()}
-    sizes, is_new = np.array(list(map(len, later)), int), np.ones(len(later), bool)
-    for old in earlier:
-        sharing = np.concatenate(
-            [sizes[:0], *(arrays[vertex] for vertex in old if vertex in arrays)]
-        )
-        numbers, common = np.unique(sharing, return_counts=True)
-        related = numbers[common == np.minimum(sizes[numbers], len(old))].tolist()
-        is_new[related] = False
-        for number in related:
-            change = sizes[number] - len(old)
-            yield (
-                _GROWTH if change > 0 else _DIMINUTION if change else _STABILITY,
-                old,
-                later[number],
-            )
-        if not related:
-            yield _EXTINCTION, old, ()
-    yield from ((_EMERGENCE, (), later[number]) for number in np.flatnonzero(is_new))
+def _events(
+    earlier: Ragged, later: Ragged, vertex_count: int
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Events, with their rows among the earlier and the later sets."""
+    holders = Ragged.grouping(later.items, vertex_count, later.owners)
+    no_old, no_new = len(earlier) - 1, len(later) - 1
+    old_sizes, new_sizes, is_new = earlier.lengths, later.lengths, np.arange(len(later)) < no_new
+    work = np.append(0, np.cumsum(holders.lengths[earlier.items] + 1))[earlier.starts[:no_old]]
+    for olds in np.split(np.arange(no_old), np.flatnonzero(np.diff(work // _PAIRS_AT_ONCE)) + 1):
+        some = earlier.take(olds)
+        sharing = holders.take(some.items)
+        keys = np.repeat(olds[some.owners], sharing.lengths) * len(later) + sharing.items
+        pairs, common = np.unique(keys, return_counts=True)
+        old, new = np.divmod(pairs, len(later))
+        pairs = pairs[common == np.minimum(old_sizes[old], new_sizes[new])]
+        extinct = np.setdiff1d(olds, pairs // len(later))
+        old, new = np.divmod(np.sort(np.append(pairs, extinct * len(later) + no_new)), len(later))
+        is_new[new], change = False, new_sizes[new] - old_sizes[old]
+        cases = [new == no_new, change > 0, change < 0]
+        yield np.select(cases, [_EXTINCTION, _GROWTH, _DIMINUTION], _STABILITY), old, new
+    new = np.flatnonzero(is_new)
+    yield np.full(len(new), _EMERGENCE), np.full(len(new), no_old), new

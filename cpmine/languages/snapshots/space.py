@@ -31,11 +31,6 @@ class TimedSpace(PlainSpace):
         self.finished = 0
         """So many snapshots have been mined to the end."""
 
-    def split(self, codes: Ragged) -> tuple[Array, Ragged]:
-        """The times, and the codes within their snapshots."""
-        own = Ragged.of_lengths(codes.lengths - 1, np.delete(codes.items, codes.starts[:-1]))
-        return codes.items[codes.starts[:-1]], own
-
     def members(self, code: Array, set_name: str) -> Sequence[int]:
         return self.spaces[code[0]].members(code[1:], set_name)
 
@@ -44,6 +39,9 @@ class TimedSpace(PlainSpace):
             return [self.timeline.times[code[0]]]
         return self.spaces[code[0]].listing(code[1:], name)
 
+    def listing_of_each(self, codes: Ragged, name: str) -> tuple[Ragged, Sequence[Any]] | None:
+        return (codes.firsts(), self.timeline.times) if name == "time" else None
+
     def occurrences(self, code: Array) -> Iterator[Any]:
         return self.spaces[code[0]].occurrences(code[1:])
 
@@ -51,7 +49,7 @@ class TimedSpace(PlainSpace):
         return self.spaces[code[0]].to_networkx(code[1:])
 
     def text(self, codes: Ragged) -> list[Text]:
-        (times, own), texts = self.split(codes), np.empty(len(codes), object)
+        (times, own), texts = codes.split_first(), np.empty(len(codes), object)
         spaces = encode([self.spaces[time] for time in times.tolist()])
         for number, space in enumerate(spaces.names):
             rows = np.flatnonzero(spaces.codes == number)

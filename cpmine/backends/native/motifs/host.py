@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from cpmine.data.graphs import GraphDatabase
-from cpmine.jit import Array, inlined, int64, kernel
+from cpmine.jit import Array, inlined, int64
 from cpmine.jit.intrinsics import popcount
 from cpmine.languages.subgraph.kinds import Kinds
 from cpmine.languages.subgraph.shape import NONE
+from cpmine.patterns.ragged import Ragged
 
 
 class Host(NamedTuple):
@@ -55,11 +56,11 @@ def build_host(database: GraphDatabase, kinds: Kinds, usable_edges: Array) -> Ho
         (sources, 64 * label_words[-1]),
         (arc_kinds, len(table)),
     ):
-        arcs = _sorted_by(keys, count, arcs)[0]
+        arcs = Ragged.grouping(keys[arcs], count, arcs).items
     used = np.flatnonzero(np.bincount(arc_kinds, minlength=len(table))).astype(np.int32)
     widths, source_labels = np.zeros(len(table), np.int64), table["source_label"].copy()
     widths[used] = np.diff(label_words)[source_labels[used]]
-    label_kinds, label_starts = _sorted_by(source_labels, len(counts), used)
+    leaving = Ragged.grouping(source_labels[used], len(counts), used)
     bases = np.cumsum(widths) - widths - label_words[source_labels]
     bits = 64 * bases[arc_kinds[arcs]] + sources[arcs]
     starts, words = np.flatnonzero(np.diff(bits, prepend=-1)), np.zeros(widths.sum(), np.uint64)
@@ -73,28 +74,10 @@ def build_host(database: GraphDatabase, kinds: Kinds, usable_edges: Array) -> Ho
         bases,
         np.append(0, np.cumsum(np.bitwise_count(words), dtype=np.int64)).astype(np.int32),
         np.append(starts, len(arcs)).astype(np.int32),
-        label_starts,
-        label_kinds,
+        leaving.starts,
+        leaving.items,
         np.bincount(forth >> 1, minlength=len(table) // 2),
     )
-
-
-def _sorted_by(keys: Array, key_count: int, rows: Array) -> tuple[Array, Array]:
-    """The rows in a stable order of their keys, and where each key starts."""
-    ordered, starts = np.empty_like(rows), np.zeros(key_count + 2, np.int64)
-    _counting_sort(keys, rows, ordered, starts)
-    return ordered, starts[:-1]
-
-
-@kernel
-def _counting_sort(keys: Array, rows: Array, ordered: Array, starts: Array) -> None:
-    for position in range(len(rows)):
-        starts[keys[rows[position]] + 2] += 1
-    for key in range(1, len(starts)):
-        starts[key] += starts[key - 1]
-    for position in range(len(rows)):
-        ordered[starts[keys[rows[position]] + 1]] = rows[position]
-        starts[keys[rows[position]] + 1] += 1
 
 
 @inlined

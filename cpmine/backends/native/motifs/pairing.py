@@ -10,6 +10,7 @@ import numpy as np
 from cpmine.backends.native.control import RUNNING
 from cpmine.jit import Array, inlined, int64, kernel, record, subroutine
 from cpmine.languages.subgraph.shape import NONE
+from cpmine.patterns.ragged import Ragged
 
 # `tree` is the root of the search that last reached the vertex, whose other fields are then valid.
 # `group` leads to the base of its blossom. `came_from` continues an alternating path to the root.
@@ -28,11 +29,10 @@ class _Forest(NamedTuple):
 def most_pairs(pairs: Array, control: Array) -> int:
     """If the search is stopped meanwhile, the answer may be too low."""
     ends = np.unique(pairs, return_inverse=True)[1].reshape(-1, 2)
-    near, far = ends.ravel(), ends[:, ::-1].ravel()
-    starts = np.append(0, np.cumsum(np.bincount(near)))
-    vertices = np.full(len(starts) - 1, NONE, _VERTEX)
+    arcs = Ragged.grouping(ends.ravel(), int(ends.max()) + 1, ends[:, ::-1].ravel())
+    vertices = np.full(len(arcs), NONE, _VERTEX)
     queue, counters = np.zeros(len(vertices), np.int64), np.zeros(2, np.int64)
-    forest = _Forest(starts, far[np.argsort(near, kind="stable")], vertices, queue, counters)
+    forest = _Forest(arcs.starts, arcs.items, vertices, queue, counters)
     return _match(forest, control)
 
 

@@ -11,6 +11,7 @@ from cpmine.backends.native.sets.state import NONE, Fitting
 from cpmine.jit import Array
 from cpmine.languages.blocks.space import BlockSpace
 from cpmine.languages.blocks.trends import HITS, TrendSpace
+from cpmine.patterns.ragged import Ragged
 from cpmine.planning.compiler import registers_by_name
 from cpmine.planning.intervals import INFINITY
 from cpmine.planning.plan import Plan
@@ -51,11 +52,13 @@ def _index(plan: Plan, space: BlockSpace) -> BlockData:
         np.empty((arity, count), np.int32),
     )
     for part in range(arity):
-        order, line_starts = space.lines(part)
+        order, line_starts = space.lines[part]
         lengths = np.diff(line_starts)
         spans = np.repeat(np.c_[line_starts[:-1], line_starts[1:]] + part * count, lengths, axis=0)
         lines[part] = space.tuples[order, part]
-        tuples[part] = np.c_[space.tuples[order], spans][np.argsort(lines[part], kind="stable")]
+        by_element = Ragged.grouping(lines[part], starts[-1]).items
+        tuples[part, :, :arity] = np.take(space.tuples, order[by_element], axis=0)
+        tuples[part, :, arity:] = np.take(spans, by_element, axis=0)
         elements["line_cost"] += np.bincount(lines[part], np.repeat(lengths, lengths), starts[-1])
     supports = np.bincount(lines.ravel(), minlength=starts[-1])
     return BlockData(
@@ -78,9 +81,10 @@ def _index_edges(space: BlockSpace) -> tuple[Array, Array, Array, Array]:
     if isinstance(space, TrendSpace):
         (times, low, high), length = space.timeline.simple_edges, len(space.timeline.times)
     near, far = np.r_[low, high] + np.tile(times, 2) * count, np.r_[high, low]
+    arcs = Ragged.grouping(near, count * length, far.astype(np.int32))
     return (
-        np.append(0, np.cumsum(np.bincount(near, minlength=count * length))),
-        far[np.argsort(near, kind="stable")].astype(np.int32),
+        arcs.starts,
+        arcs.items,
         np.empty(len(high) + 1, block_data.EDGE),
         np.empty(count * length, block_data.NODE),
     )

@@ -18,7 +18,8 @@ def without_search(plan: Plan, setting: Setting) -> Setting:
     rules = setting.rules.copy()
     rules[["jumps", "peels", "looks_ahead", "projects", "prunes", "propagates"]] = False
     rules["loose_check"], rules["counts"] = NONE, "cover" in plan.limits.sizes
-    return replace(setting, rules=rules)
+    new_data = setting.fitting.new_data_for_any_set or setting.fitting.new_data
+    return replace(setting, rules=rules, fitting=setting.fitting._replace(new_data=new_data))
 
 
 class Inspector(SetWorker):

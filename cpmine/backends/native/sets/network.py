@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from cpmine.backends.native.sets import state as hooks
-from cpmine.backends.native.sets.cliques import list_common_neighbours
+from cpmine.backends.native.sets.cliques import count_common, list_common_neighbours
 from cpmine.backends.native.sets.connected import list_close_vertices, spread
-from cpmine.backends.native.sets.network_data import FACTS, VERTEX, NetworkData
+from cpmine.backends.native.sets.network_data import FACTS, PREFIX, VERTEX, NetworkData
 from cpmine.backends.native.sets.peeling import list_by_degree, list_peeling_children, needed_edges
 from cpmine.backends.native.sets.state import (
     NONE,
@@ -17,6 +17,7 @@ from cpmine.backends.native.sets.state import (
     State,
     has_room,
     inherit_candidates,
+    list_all_others,
     mark_inherited,
 )
 from cpmine.jit import Array, Record, implements, inlined, int64
@@ -32,18 +33,21 @@ _EDGES = 1
 def fit(plan: Plan, space: NetworkSpace, elements: Array) -> Fitting:
     least = plan.driver.least_edges
     needed = np.zeros(0, np.int64) if least is None else needed_edges(least, space.degeneracy)
-    return Fitting(partial(_for_one_thread, plan, space, needed), space.data.neighbours.lengths)
+    new_data = partial(_for_one_thread, plan, space, needed)
+    searching, inspecting = partial(new_data, plan.driver.radius == 1), partial(new_data, False)
+    return Fitting(searching, space.data.neighbours.lengths, new_data_for_any_set=inspecting)
 
 
-def _for_one_thread(plan: Plan, space: NetworkSpace, needed: Array) -> NetworkData:
+def _for_one_thread(plan: Plan, space: NetworkSpace, needed: Array, cliques: bool) -> NetworkData:
     arcs, driver, facts = space.data.neighbours, plan.driver, np.zeros(1, FACTS)
     facts[["min_degree", "diameter", "connected"]] = NONE
     for register, primitive in plan.primitives.items():
         if primitive.info.function is None:
             facts[primitive.name] = register
     facts["radius"] = NONE if driver.radius is None else min(driver.radius, len(arcs) + 1)
-    facts["degeneracy"] = space.degeneracy
+    facts["degeneracy"], facts["grows_cliques"] = space.degeneracy, cliques
     facts["pivots"] = driver.cliques_grow and plan.extremal == "maximal"
+    near, near_place, queue, common = np.zeros((4, len(arcs) + 1), np.int32)
     return NetworkData(
         arcs.starts,
         arcs.items,
@@ -52,13 +56,23 @@ def _for_one_thread(plan: Plan, space: NetworkSpace, needed: Array) -> NetworkDa
         needed,
         facts,
         np.zeros(len(arcs), VERTEX),
-        *(np.zeros(len(arcs) + 1, np.int32) for _ in range(3)),
+        near,
+        near_place,
+        queue,
+        common,
+        np.zeros(space.degeneracy + 2, PREFIX),
+        # A vertex of degree d has at most 2m / d neighbours that come later.
+        np.empty((len(arcs.items) // 32 + len(arcs) + 2) * cliques, np.int64),
     )
 
 
 @implements(hooks.joined, NetworkData)
 def _joined(data: NetworkData, element: int, change: int) -> None:
     facts, vertices = data.facts[0], data.vertices
+    if facts.grows_cliques:
+        facts.size += change
+        facts.edges = facts.size * (facts.size - 1) // 2
+        return
     facts.edges += change * vertices[element].inside
     count = facts.near_count
     for arc in range(data.starts[element], data.starts[element + 1]):
@@ -89,7 +103,7 @@ def _narrow(
     elif data.facts[0].radius != NONE:
         if first < end:
             mark_inherited(state, first, end)
-            if data.facts[0].radius == 1:
+            if data.facts[0].grows_cliques:
                 list_common_neighbours(data, state, level, first)
             else:
                 list_close_vertices(data, state, level, first)
@@ -105,6 +119,13 @@ def _list_extensions(
     data: NetworkData, state: State, level: Record, floor: int, one_will_do: bool
 ) -> int:
     size, least = state.control[0].size, int64(data.facts[0].radius != NONE)
+    if data.facts[0].grows_cliques:
+        end = level.end_candidate
+        for position in range(count_common(data, state)):
+            end = list_all_others(
+                state, end, int64(data.common[position]), data.common[position] + 1
+            )
+        return int(end)
     if data.facts[0].radius == 1:
         least = size
     elif state.rules[0].peels:
@@ -117,6 +138,8 @@ def _survey(data: NetworkData, state: State, program: Program) -> None:
     """Open edges are those with an open end, whose other end is open or a member."""
     control, facts, vertices = state.control[0], data.facts[0], data.vertices
     if not program.wanted[_EDGES] & FOR_CHECKS and facts.min_degree == NONE:
+        return
+    if facts.grows_cliques and not len(program.pools):
         return
     facts.open_edges = 0
     for position in range(control.size):
@@ -159,6 +182,8 @@ def _tally_edges(data: NetworkData, state: State, program: Program, number: int,
 def _diameter(data: NetworkData, state: State, sources: int) -> float:
     """The farthest that any of the first members is from another."""
     size, longest = state.control[0].size, 0.0
+    if data.facts[0].grows_cliques:
+        return 1.0 if size > 1 else 0.0
     for source in range(sources):
         if spread(data, state, int64(NONE), source, size) < size:
             return INFINITY
@@ -170,10 +195,11 @@ def _diameter(data: NetworkData, state: State, sources: int) -> float:
 def _gauge(
     data: NetworkData, state: State, program: Program, level: Record, wanted: int, growing: bool
 ) -> None:
-    facts, registers, peels = data.facts[0], program.registers, state.rules[0].peels
+    facts, registers = data.facts[0], program.registers
+    is_unsurveyed = state.rules[0].peels or facts.grows_cliques
     size, largest = state.control[0].size, int64(registers[0].high)
     more = (largest * (largest - 1) - size * (size - 1)) // 2
-    more = min(more, len(data.edge_of_arc) if peels else facts.open_edges) if growing else 0
+    more = min(more, len(data.edge_of_arc) if is_unsurveyed else facts.open_edges) if growing else 0
     assign(registers[_EDGES], float(facts.edges), float(facts.edges + more), 1.0, False)
     for number in range(len(program.tallies)):
         if program.tallies[number].set == _EDGES:
@@ -181,8 +207,10 @@ def _gauge(
     degree = max(largest - 1, 0)
     for position in range(size):
         vertex = data.vertices[state.members[position]]
-        gained = (largest - size if peels else min(vertex.open, largest - size)) if growing else 0
-        degree = min(degree, vertex.inside + gained)
+        gained = largest - size if is_unsurveyed else min(vertex.open, largest - size)
+        degree = min(
+            degree, (size - 1 if facts.grows_cliques else vertex.inside) + gained * growing
+        )
     if facts.min_degree != NONE:
         assign(
             registers[facts.min_degree],

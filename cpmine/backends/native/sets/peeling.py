@@ -7,7 +7,7 @@ a set needs if it is to grow into a solution.
 
 import numpy as np
 
-from cpmine.backends.native.sets.network_data import NetworkData
+from cpmine.backends.native.sets.network_data import NetworkData, are_adjacent
 from cpmine.backends.native.sets.state import (
     OUT,
     State,
@@ -31,22 +31,12 @@ def needed_edges(least: Array, degeneracy: int) -> Array:
 
 
 @inlined
-def _are_adjacent(data: NetworkData, vertex: int, other: int) -> bool:
-    low, length = data.starts[vertex], data.starts[vertex + 1] - data.starts[vertex]
-    while length > 1:
-        half = length >> 1
-        low += half if data.neighbours[low + half] <= other else 0
-        length -= half
-    return bool(length and data.neighbours[low] == other)
-
-
-@inlined
 def _would_be_peeled_first(data: NetworkData, state: State, vertex: int) -> bool:
     degree = data.vertices[vertex].inside
     for position in range(state.control[0].size):
         member = state.members[position]
         lacking = degree + (member < vertex) - data.vertices[member].inside
-        if lacking > 1 or (lacking == 1 and not _are_adjacent(data, vertex, member)):
+        if lacking > 1 or (lacking == 1 and not are_adjacent(data, vertex, member)):
             return False
     return True
 

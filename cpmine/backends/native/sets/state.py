@@ -113,6 +113,8 @@ class Fitting(NamedTuple):
     """The bitset of all transactions, and how many those are."""
     row_count: int = 0
     row_cost: float = 0.0
+    new_data_for_any_set: Callable[[], Any] | None = None
+    """If `new_data` serves only the sets that the search itself makes."""
 
 
 def new_pools(candidates: int, words: int) -> dict[str, Array]:

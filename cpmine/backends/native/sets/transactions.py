@@ -77,9 +77,7 @@ def _index_columns(plan: Plan, space: TransactionSpace, width: int) -> Columns:
     entries = space.data.entries
     is_read = "entries" in names and plan.program.wanted[names.index("entries")]
     owners = entries.transactions if is_read else entries.transactions[:0]
-    rows = Ragged.of_lengths(
-        np.bincount(owners, minlength=count), np.argsort(owners, kind="stable")
-    )
+    rows = Ragged.grouping(owners, count)
     return Columns(
         np.array([names.index(role) if role in names else NONE for role in _ROLES]),
         np.cumsum([0, *lengths]),
