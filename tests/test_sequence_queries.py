@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import cpmine
+from cpmine import stopping
 from tests.helpers import supports, write
 
 LISTS = [["a", ["c", "b"]], ["a", "c"], []]

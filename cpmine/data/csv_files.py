@@ -15,6 +15,7 @@ from cpmine.text_files import read_text, suffix_of
 
 _DELIMITERS = ",;\t"
 _SNIFFED_CHARACTERS = 2000
+_WORTH_ARROW = 4_000_000
 
 
 def read_csv(spec: FileSpec, delimiter: str | None) -> Grid:
@@ -31,7 +32,10 @@ def read_csv(spec: FileSpec, delimiter: str | None) -> Grid:
         return csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True, strict=True)
 
     try:
-        grid = Grid.of(rows(), skipped + 1, cells_span_lines=True)
+        if len(text) > _WORTH_ARROW and '"' not in text:
+            grid = Grid.of_plain_text(text, mark, skipped + 1)
+        else:
+            grid = Grid.of(rows(), skipped + 1, cells_span_lines=True)
     except csv.Error as failure:
         cause = (
             f"this row is not valid CSV: {failure}.{delimiter_hint([first_line.replace(mark, '')])}"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -33,12 +33,23 @@ class Grid(NamedTuple):
         lines = first_line + np.arange(len(ends))
         if cells_span_lines and "\n" in "".join(written):
             lines += _totals(np.array([cell.count("\n") for cell in written])[codes])[starts[:-1]]
-        cells = Coded(codes, written)
-        if (trimmed := list(map(str.strip, written))) != written:
-            cells = encode(trimmed).take(codes)
-        lengths, is_filled = np.diff(starts), np.diff(_totals(cells.codes != BLANK)[starts]) > 0
-        cells = cells.take(np.repeat(is_filled, lengths))
-        return Grid(cells, _totals(lengths[is_filled]), lines[is_filled])
+        return _trimmed(Coded(codes, written), starts, lines)
+
+    @staticmethod
+    def of_plain_text(text: str, delimiter: str, first_line: int) -> "Grid":
+        """For text without quotes. It is four times as fast, once Arrow has been imported."""
+        import pyarrow
+        from pyarrow import compute
+
+        # A blank first row gives BLANK its code.
+        content = f"\n{text}".encode()
+        buffers = map(pyarrow.py_buffer, (np.array([0, len(content)]), content))
+        whole = pyarrow.LargeStringArray.from_buffers(1, *buffers)
+        rows = compute.split_pattern(compute.split_pattern(whole, "\n").values, delimiter)
+        cells = rows.values.dictionary_encode()
+        codes, starts = (cast(Integers, np.from_dlpack(a)) for a in (cells.indices, rows.offsets))
+        coded = Coded(codes, cells.dictionary.to_pylist())
+        return _trimmed(coded, starts, first_line - 1 + np.arange(len(rows)))
 
     @property
     def lengths(self) -> Integers:
@@ -53,6 +64,17 @@ class Grid(NamedTuple):
     def above(self, row: int) -> "Grid":
         cells = self.cells.take(slice(self.starts[row]))
         return Grid(cells, self.starts[: row + 1], self.lines[:row], self.decimal)
+
+
+def _trimmed(cells: Coded, starts: Integers, lines: Integers) -> Grid:
+    if (trimmed := list(map(str.strip, cells.names))) != cells.names:
+        cells = encode(trimmed).take(cells.codes)
+    lengths, blanks = np.diff(starts), np.flatnonzero(cells.codes == BLANK)
+    is_filled = (
+        np.bincount(np.searchsorted(starts, blanks, "right") - 1, minlength=len(lengths)) < lengths
+    )
+    cells = cells.take(np.repeat(is_filled, lengths))
+    return Grid(cells, _totals(lengths[is_filled]), lines[is_filled])
 
 
 def _totals(counts: Any) -> Integers:

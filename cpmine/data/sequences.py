@@ -112,8 +112,10 @@ def _in_steps(limit: Duration | None) -> int:
 
 def _from_table(table: Table, query: Query, sides: Mapping[str, Table], is_one: bool) -> Sequences:
     if is_one:
-        order = object_column(range(table.length), lambda row: Place(table.source))
-        table = table.with_defaults({"id": order.take(np.zeros(table.length, int)), "time": order})
+        order, only = (
+            object_column(range(n), lambda _: Place(table.source)) for n in (table.length, 1)
+        )
+        table = table.with_defaults({"id": only.take(np.zeros(table.length, int)), "time": order})
     table.require("time")
     records = from_long_table(with_iso_times(table, query.data.times), query.data, sides)
     if not records.ids:

@@ -14,6 +14,7 @@ from cpmine.backends.native.sets.counting import (
 )
 from cpmine.backends.native.sets.projection import new_projection, table_of
 from cpmine.backends.native.sets.row_sets import Items, ensure_cover, index_items, position_in
+from cpmine.backends.native.sets.sides import Sides, new_sides, support_of_side
 from cpmine.backends.native.sets.state import IN_BODY, IN_HEAD, NONE, OUT, Fitting, State
 from cpmine.jit import Array, Record, boolean, implements, inlined, int64, subroutine
 from cpmine.jit.intrinsics import HASH_FACTOR, lowest_bit, popcount
@@ -29,6 +30,7 @@ _COVER, _BODY_COVER, _HEAD_COVER, _REACH, _ENTRIES = range(len(_ROLES))
 # Full bitsets: every row, the rows with all and with any open item, and the two ends of a range.
 _EVERY, _WITH_ALL, _WITH_ANY, _SURE, _POSSIBLE = range(5)
 _MOST_CLASSES = 8
+_DENSE_FROM_SHARE = 0.03
 
 
 class Columns(NamedTuple):
@@ -50,6 +52,9 @@ class TransactionData(NamedTuple):
     counter: RowCounter
     columns: Columns
     bitsets: Array
+    sides: Sides
+    is_dense: bool
+    """Only then do enough rows have all the open items to bound the cover of a side."""
 
 
 def fit(plan: Plan, space: TransactionSpace, elements: Array) -> Fitting:
@@ -110,7 +115,9 @@ def _for_one_thread(table: Items, columns: Columns) -> TransactionData:
         np.empty(len(table.row_starts), np.int32),
     )
     every_row = as_bitset(np.ones(len(table.row_starts) - 2, bool), table.width)
-    return TransactionData(table, new_projection(table), counter, columns, np.tile(every_row, 5))
+    bitsets, sides = np.tile(every_row, 5), new_sides(table.width)
+    is_dense = len(table.row_ranks) >= _DENSE_FROM_SHARE * ranks * len(table.row_starts)
+    return TransactionData(table, new_projection(table), counter, columns, bitsets, sides, is_dense)
 
 
 @implements(hooks.joined, TransactionData)
@@ -183,12 +190,21 @@ def _is_wanted(data: TransactionData, program: Program, role: int, wanted: int) 
     )
 
 
+@inlined
+def _is_tallied(data: TransactionData, program: Program, role: int) -> bool:
+    is_tallied = False
+    for number in range(len(program.tallies)):
+        is_tallied |= program.tallies[number].set == data.columns.roles[role]
+    return is_tallied
+
+
 @implements(hooks.survey, TransactionData)
 def _survey(data: TransactionData, state: State, program: Program) -> None:
     control, index, bitsets = state.control[0], data.table, data.bitsets
     needs_all = False
     for role in range(_COVER if state.rules[0].reads_cover_rows else _BODY_COVER, _REACH):
-        needs_all |= _is_wanted(data, program, role, int64(FOR_CHECKS))
+        is_read = role == _COVER or data.is_dense or _is_tallied(data, program, role)
+        needs_all |= is_read and _is_wanted(data, program, role, int64(FOR_CHECKS))
     for target in range(_WITH_ALL, _WITH_ANY + 1):
         unites = target == _WITH_ANY
         if _is_wanted(data, program, int64(_REACH), int64(FOR_CHECKS)) if unites else needs_all:
@@ -324,24 +340,27 @@ def _gauge_rows(
 def _gauge_by_supports(
     data: TransactionData, state: State, program: Program, role: int, growing: bool
 ) -> bool:
-    """Bound the size of a reach or of one side's cover by its items' supports, if that will do."""
+    """Bound the size of a reach or of one side's cover without its rows, if that will do."""
     control, number_of_set = state.control[0], data.columns.roles[role]
-    for number in range(len(program.tallies)):
-        if program.tallies[number].set == number_of_set:
-            return False
-    rows = len(data.table.row_starts) - 2
+    if _is_tallied(data, program, role):
+        return False
+    rows, side = len(data.table.row_starts) - 2, int64(IN_HEAD if role == _HEAD_COVER else IN_BODY)
     count, lowest, highest = 0, rows, 0
     for position in range(control.size):
         element = state.members[position]
-        if state.elements[element].side == (IN_HEAD if role == _HEAD_COVER else IN_BODY):
+        if state.elements[element].side == side:
             support = data.table.items[element].support
             count, lowest, highest = count + 1, min(lowest, support), max(highest, support)
+    is_enough = control.is_hurried if growing else count == 1
+    if not is_enough and role != _REACH and not (growing and data.is_dense):
+        lowest = support_of_side(data.table, data.sides, state, side) if count else rows
+        is_enough = True
     if growing and role == _REACH:
         assign(program.registers[number_of_set], float(highest), float(rows), 1.0, False)
     else:
         least = min(control.floor, lowest) if growing else lowest
         assign(program.registers[number_of_set], float(least), float(lowest), 1.0, False)
-    return bool(control.is_hurried if growing else count == 1)
+    return bool(is_enough)
 
 
 @implements(hooks.gauge, TransactionData)
