@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo test wheel-test long-test solver-test benchmark
+.PHONY: setup demo test wheel-test long-test solver-test mutant-test benchmark
 
 setup: $(READY)
 
@@ -36,6 +36,10 @@ solver-test: $(addprefix solver-test-,Itemset Rule VertexSet Covariation Trend N
 
 solver-test-%: $(READY)
 	CPMINE_TEST_SCALE=50 $(BIN)/pytest -q tests/test_random_queries.py -k "every_back_end and $*"
+
+# Breaks each pruning rule in turn. ARGS picks some, by file or by text.
+mutant-test: $(READY)
+	$(BIN)/python -m tests.mutants $(ARGS)
 
 # For example: make benchmark ARGS="--data FOLDER --gaston PATH"
 benchmark: $(READY)

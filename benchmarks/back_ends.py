@@ -9,7 +9,7 @@ from benchmarks.measure import CPMINE, Run, measure, print_header, print_row
 from benchmarks.sets import SetBench, first_count
 from cpmine import CpmineError
 from cpmine.backends import BACK_ENDS
-from cpmine.query.load import load_query
+from cpmine.parsing.load import load_query
 
 CLOSED = (("chess", 2557), ("mushroom", 813))
 _PATIENCE_SECONDS = 10

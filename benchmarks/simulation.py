@@ -14,9 +14,9 @@ from cpmine.backends.native.slices import SliceRunner
 from cpmine.backends.native.tasks import Report
 from cpmine.backends.native.worker import Demands
 from cpmine.options import Options
+from cpmine.parsing.load import load_query
 from cpmine.patterns.packing import unpack
 from cpmine.preparation import prepare
-from cpmine.query.load import load_query
 
 # What a slice costs besides its own time: each way, and in the client, which does one at a time.
 _TRAVEL_SECONDS, _CLIENT_SECONDS = 0.0025, 0.001

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from cpmine.checking import PROOF_SECONDS, Checked, check_query
 from cpmine.exporting import Exported, export_model
 from cpmine.options import Options
+from cpmine.parsing.load import QuerySource, load_query
 from cpmine.plug_ins import PlugIn, load_plug_ins
 from cpmine.preparation import prepare, with_data_path
 from cpmine.query.document import from_object
-from cpmine.query.load import QuerySource, load_query
 from cpmine.query.model import Query
 from cpmine.resources import with_resources
 from cpmine.text_files import read_bytes
@@ -123,11 +123,9 @@ def explain(
     plugins: Iterable[PlugIn] = (),
 ) -> str:
     """Say what class each constraint has on this data, and how the search uses it."""
-    prepared = prepare(*_load(query, data, params, plugins), Options(backend))
-    prepared = prepared.sample or prepared
-    from cpmine.planning import explain as words
+    from cpmine.explaining import explain_query
 
-    return words.explain(prepared.plan, prepared.back_end)
+    return explain_query(*_load(query, data, params, plugins), backend)
 
 
 def check(

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator, Mapping
 
-from cpmine.languages.vocabulary import NULLS, Language
-from cpmine.query.clauses import EXTREMAL_STEPS, applies
-from cpmine.query.definitions import Definition, built_in_definitions
+from cpmine.parsing.clauses import EXTREMAL_STEPS, applies
+from cpmine.parsing.definitions import Definition, built_in_definitions
+from cpmine.parsing.resolve import AGGREGATES, FUNCTIONS, Resolver
 from cpmine.query.expressions import is_condition
-from cpmine.query.resolve import AGGREGATES, FUNCTIONS, Resolver
+from cpmine.query.vocabulary import NULLS, Language
 
 _OTHER_STEPS = {
     "{top: k, by: measure}": "It is among the k highest. Add `ties: true` to keep ties.",

@@ -9,7 +9,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 from cpmine.errors import CpmineError, Place, unknown
-from cpmine.languages.vocabulary import PrimitiveInfo, Trend
+from cpmine.query.vocabulary import PrimitiveInfo, Trend
 
 _DIRECTIONS = {"rises": Trend.RISES, "falls": Trend.FALLS, "either": Trend.EITHER}
 

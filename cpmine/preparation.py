@@ -1,18 +1,21 @@
 """From a query to its plan. Each stage imports what it needs, so a mistake is reported early."""
 
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cpmine.backends import check_back_end
-from cpmine.errors import QueryError
+from cpmine.errors import DataError, QueryError
 from cpmine.options import Options, Prepared
+from cpmine.parsing.load import load_query
 from cpmine.query.expressions import Listing
 from cpmine.query.model import Clause, Query, Significance
 from cpmine.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
+    from cpmine.languages.space import Space
     from cpmine.planning.plan import Plan
 
 
@@ -69,13 +72,11 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
             left = options.timeout - (stopwatch.lap("nested query") - sum(inner.seconds.values()))
             options = replace(options, timeout=max(left, min(options.timeout / 10, 0.3)))
         stopwatch.lap("nested query")
-    space = resolve_name(query.language.opener)(query, data)
+    query, space = open_space(query, data)
     from cpmine.planning.planner import make_plan
     from cpmine.planning.prospects import check_support_makes_sense
 
     stopwatch.lap("read")
-    if query.language.column_set:
-        query = replace(query, language=space.language)
     for step in query.keep:
         if isinstance(step, Significance):
             from cpmine.significance.nulls import check_null
@@ -83,6 +84,29 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
             check_null(query, space, step)
     check_support_makes_sense(plan := make_plan(query, space, options.push))
     return Planned(plan, options, stopwatch, stopped_by)
+
+
+def open_space(query: Query, data: Any) -> tuple[Query, "Space"]:
+    """Read the data. The query comes back with what only the data can say of its language."""
+    attributes = replace(query.data.attributes, find_quasi_cliques=_find_quasi_cliques)
+    query = replace(query, data=replace(query.data, attributes=attributes))
+    space = resolve_name(query.language.opener)(query, data)
+    return replace(query, language=space.language) if query.language.column_set else query, space
+
+
+def _find_quasi_cliques(
+    count: int, edges: Any, gamma: Fraction, least: Fraction
+) -> list[list[int]]:
+    from cpmine.data.networks import numbered_network
+    from cpmine.execution import Execution
+
+    where = [f"quasi_clique({gamma})", f"size >= {least}"]
+    query = load_query({"find": "vertex_set", "where": where, "keep": "maximal"})
+    execution = Execution(prepare(query, numbered_network(count, edges), Options("native")))
+    found = execution.gather()
+    if execution.stopped_by:
+        raise DataError(f"the quasi-cliques of this graph are too many. {execution.summary()}")
+    return found.codes.tolist()
 
 
 def plan_in_full(query: Query, data: Any, options: Options) -> "Plan":

@@ -14,9 +14,9 @@ from cpmine.errors import CpmineError, DataError, Place, optional_module
 from cpmine.matching.adapting import adapted_query, lenient
 from cpmine.matching.finding import covers_of, locate
 from cpmine.options import Options
+from cpmine.parsing.load import load_query
 from cpmine.plug_ins import PlugIn, load_plug_ins
 from cpmine.query.document import from_object
-from cpmine.query.load import load_query
 from cpmine.query.model import Query
 
 optional_module("sklearn", "cpmine.sklearn", "scikit-learn")

@@ -20,8 +20,8 @@ from cpmine.backends.native.sampling import Gauge, Sampler, average
 from cpmine.backends.native.worker import Demands
 from cpmine.checkpoints import journal
 from cpmine.options import Options
+from cpmine.parsing.load import load_query
 from cpmine.preparation import prepare
-from cpmine.query.load import load_query
 from tests.helpers import CPMINE, NCI, ROOT, run_cli, write
 from tests.test_random_queries import CASES, assert_matches_oracle, draw, run
 

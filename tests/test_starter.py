@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import cpmine
 from cpmine.cli import commands
 from cpmine.languages import LANGUAGES
-from cpmine.query.schema import query_schema
+from cpmine.parsing.schema import query_schema
 from tests.helpers import ROOT, write
 
 DATA = ROOT / "specs" / "data"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from cpmine.errors import QueryError, unknown
-from cpmine.languages.vocabulary import Language
 from cpmine.planning.statistics import Statistics
 from cpmine.query.values import Number
+from cpmine.query.vocabulary import Language
 
 if TYPE_CHECKING:
     from cpmine.backends.native.tasks import Journal

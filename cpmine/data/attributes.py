@@ -49,10 +49,10 @@ def signed_table(rows: Sequence[Signed], spec: AttributeSpec) -> Table:
 
 def with_topology(network: Network, spec: AttributeSpec) -> Table:
     """The table of the vertices, with columns that are computed when they are read."""
-    table, topology = network.vertex_table, Topology(len(network.ids), *network.ends)
+    table, topology = network.vertex_table, Topology(len(network.ids), *network.ends, spec)
 
     def compute(name: str) -> list[Value]:
-        return list(map(from_python, topology.compute(name, spec.topology[name]).tolist()))
+        return list(map(from_python, topology.compute(name).tolist()))
 
     for name in spec.topology.keys() - {"degree"}:
         _refuse_clash(name, table)
@@ -81,9 +81,9 @@ def read_attribute(table: Table, wanted: Named) -> tuple[str, Numbers]:
 
 def network_attributes(network: Network, spec: AttributeSpec) -> Attributes:
     numbers, notes = _read(own_columns(network.vertex_table), spec)
-    topology = Topology(len(network.ids), *network.ends)
-    for name, parameters in spec.topology.items():
-        numbers[name] = Numbers.of_floats(topology.compute(name, parameters))
+    topology = Topology(len(network.ids), *network.ends, spec)
+    for name in spec.topology:
+        numbers[name] = Numbers.of_floats(topology.compute(name))
     return _finished(numbers, spec, notes, network.vertex_table.source)
 
 
@@ -118,9 +118,10 @@ def timeline_attributes(timeline: Timeline, spec: AttributeSpec) -> Attributes:
     starts = np.searchsorted(times, np.arange(len(timeline.times) + 1))
     for time in range(len(timeline.times)) if computed else ():
         kept, rows = timeline.vertices_at(time), slice(*starts[time : time + 2])
-        topology = Topology(len(kept), *(np.searchsorted(kept, end[rows]) for end in ends))
+        low, high = (np.searchsorted(kept, end[rows]) for end in ends)
+        topology = Topology(len(kept), low, high, spec)
         for name, values in computed.items():
-            values[time, kept] = topology.compute(name, spec.topology[name])
+            values[time, kept] = topology.compute(name)
     numbers |= {name: Numbers.of_floats(values.ravel()) for name, values in computed.items()}
     return _finished(numbers, spec, notes, timeline.edges.source)
 

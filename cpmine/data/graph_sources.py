@@ -5,12 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cpmine.data.edge_lists import read_edge_list
 from cpmine.data.formats import format_of, table_in
 from cpmine.data.frames import frame_table
 from cpmine.data.graphs import GraphDatabase, empty_database
+from cpmine.data.gspan import read_gspan
 from cpmine.data.rows import attributes_in, noting_dropped, require_attribute, rows_meeting
 from cpmine.data.table import Table, with_targets
 from cpmine.data.table_files import TABLE_SUFFIXES, read_table
+from cpmine.data.tu import read_tu
 from cpmine.errors import DataError, Place, QueryError
 from cpmine.query.model import DataSpec
 from cpmine.text_files import suffix_of
@@ -48,8 +51,6 @@ def load_graphs(
     ):
         raise QueryError("a table of `vertices` goes only with an edge list.", spec.file.place)
     if is_frame and is_one_graph:
-        from cpmine.data.edge_lists import read_edge_list
-
         database = read_edge_list(spec, data)
     elif data is not None:
         database = _from_memory(data, spec, wanted)
@@ -114,20 +115,14 @@ def _from_file(format_name: str, spec: DataSpec, wanted: _RowFilter) -> GraphDat
     if format_name == "gspan":
         if spec.file.columns:
             raise QueryError("gSpan text has no columns; remove `columns`.", spec.file.place)
-        from cpmine.data.gspan import read_gspan
-
         return read_gspan(spec.file.path, bool(spec.directed))
     if format_name == "edges":
-        from cpmine.data.edge_lists import read_edge_list
-
         return read_edge_list(spec)
     if format_name == "graphml":
         from cpmine.data.graph_formats import read_graphml
 
         return read_graphml(spec.file.path, spec)
     if format_name == "tu":
-        from cpmine.data.tu import read_tu
-
         database = read_tu(spec.file.path, bool(spec.directed))
         return replace(database, graphs=database.graphs.renamed(spec.file))
     from cpmine.data.molecule_files import from_smiles_table, read_sdf, read_smiles_table

@@ -67,3 +67,9 @@ def assemble_network(ids: Sequence[Any], vertices: Table, edges: Table, ends: In
     return Network(
         ids, vertices, edge_table.with_defaults(lent), (low, high), neighbours, edge_of_arc
     )
+
+
+def numbered_network(count: int, edges: Integers) -> Network:
+    """With no attributes. `edges` has a row for each."""
+    vertices = Table("", count).with_column("name", lambda: list(map(str, range(count))))
+    return assemble_network(range(count), vertices, Table("", len(edges)), edges.T)

@@ -13,6 +13,7 @@ from cpmine.data.columns import object_column
 from cpmine.data.formats import format_of
 from cpmine.data.frames import frame_table
 from cpmine.data.lazy import Lazy
+from cpmine.data.spmf import read_spmf
 from cpmine.data.table import Table
 from cpmine.data.table_files import TABLE_SUFFIXES, read_table
 from cpmine.data.times import read_times, with_iso_times
@@ -83,8 +84,6 @@ def load_sequences(query: Query, data: Any, is_one: bool = False) -> Sequences:
         raise QueryError(cause, spec.file.place)
     ids: Sequence[Any]
     if data is None:
-        from cpmine.data.spmf import read_spmf
-
         assert spec.file.path is not None
         entries, positions, count = read_spmf(spec.file.path)
         ids, source = range(1, count + 1), str(spec.file.path)

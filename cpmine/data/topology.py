@@ -4,7 +4,7 @@ import hashlib
 import io
 import random
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cached_property
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from cpmine.caches import cache_folder, store
 from cpmine.data.coded import Integers
-from cpmine.errors import DataError
+from cpmine.query.model import AttributeSpec
 
 Floats = NDArray[np.float64]
 _CACHE = "topology-1"
@@ -29,12 +29,14 @@ _DAMPING = 0.85
 class Topology:
     """Each method gives one attribute for every vertex of a simple graph."""
 
-    def __init__(self, count: int, low: Integers, high: Integers) -> None:
+    def __init__(self, count: int, low: Integers, high: Integers, spec: AttributeSpec) -> None:
+        self._parameters, self._find_quasi_cliques = spec.topology, spec.find_quasi_cliques
         self._count, self._edges = count, np.c_[low, high].astype(np.int64)
         self._quasi_cliques: dict[tuple[Fraction, Fraction], list[list[int]]] = {}
 
-    def compute(self, name: str, parameters: Mapping[str, Fraction]) -> Floats:
+    def compute(self, name: str) -> Floats:
         """Rounded to 12 digits, so that vertices which are alike stay tied."""
+        parameters = self._parameters[name]
 
         def fresh() -> Floats:
             values = getattr(self, name)(**parameters) if self._count else ()
@@ -109,18 +111,9 @@ class Topology:
 
     def _mined(self, gamma: Fraction, min_size: Fraction) -> list[list[int]]:
         if (gamma, min_size) not in self._quasi_cliques:
-            import networkx as nx
-
-            from cpmine.api import mine
-
-            where = [f"quasi_clique({gamma})", f"size >= {min_size}"]
-            query = {"find": "vertex_set", "where": where, "keep": "maximal", "show": "vertices"}
-            graph = nx.empty_graph(self._count)
-            graph.add_edges_from(self._edges.tolist())
-            found = mine(query, graph, backend="native")
-            if not found.complete:
-                raise DataError(f"the quasi-cliques of this graph are too many. {found.summary}")
-            self._quasi_cliques[gamma, min_size] = [each["vertices"] for each in found]
+            assert self._find_quasi_cliques is not None
+            found = self._find_quasi_cliques(self._count, self._edges, gamma, min_size)
+            self._quasi_cliques[gamma, min_size] = found
         return self._quasi_cliques[gamma, min_size]
 
     def _in_parts(self, name: str) -> Iterator[list[int]]:

@@ -12,10 +12,10 @@ from cpmine.errors import CpmineError
 from cpmine.jit import Array
 from cpmine.languages.dominance import Containment
 from cpmine.languages.plug_in_calls import call_plug_in
-from cpmine.languages.vocabulary import Language
 from cpmine.patterns.ragged import Ragged, Text, strings
 from cpmine.query.expressions import Expression, Primitive
 from cpmine.query.values import Value
+from cpmine.query.vocabulary import Language
 
 MEMBER_BITS = (1 << 32) - 1
 """In a language over sets, these bits of each entry of a code are the row of a member."""

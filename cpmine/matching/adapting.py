@@ -8,11 +8,11 @@ from typing import Any
 
 from cpmine.data.table_files import TABLE_SUFFIXES
 from cpmine.errors import Place, QueryError
-from cpmine.languages.vocabulary import PrimitiveInfo
+from cpmine.parsing.load import Written, load_query
 from cpmine.preparation import with_data_path
 from cpmine.query.document import Node, parse_yaml
-from cpmine.query.load import Written, load_query
 from cpmine.query.model import Query
+from cpmine.query.vocabulary import PrimitiveInfo
 from cpmine.results.origin import Origin
 from cpmine.text_files import suffix_of
 

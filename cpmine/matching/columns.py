@@ -12,7 +12,6 @@ from cpmine.data.rows import Rows
 from cpmine.errors import DataError
 from cpmine.jit import Array
 from cpmine.languages.space import PatternRows, Space, counted_sets, picked, tables_by_set
-from cpmine.languages.vocabulary import PrimitiveInfo
 from cpmine.matching.adapting import adapted_query
 from cpmine.matching.finding import Located, covers_of, locate
 from cpmine.measuring import Members, in_parts, measure, measuring_plan, members_in
@@ -22,6 +21,7 @@ from cpmine.query.document import Node
 from cpmine.query.expressions import TRUE, Aggregate, Expression, Listing, Primitive, apply, walk
 from cpmine.query.model import P_VALUE, Clause, Query
 from cpmine.query.values import as_float, as_number
+from cpmine.query.vocabulary import PrimitiveInfo
 from cpmine.result import Result
 from cpmine.results.cells import column_values, pattern_texts
 from cpmine.results.layout import Shown, shown_of

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from cpmine.languages.names import read_groups
 from cpmine.languages.space import Space
 from cpmine.measuring import in_parts
 from cpmine.patterns.ragged import Ragged
+from cpmine.preparation import open_space
 from cpmine.query.model import Clause, Query
 
 
@@ -64,10 +64,7 @@ def _as_items(inner: Query, data: Any, texts: Sequence[str]) -> Found:
 def _open(query: Query, data: Any) -> tuple[Query, Space]:
     while True:
         try:
-            space = resolve_name(query.language.opener)(query, data)
-            return replace(
-                query, language=space.language
-            ) if query.language.column_set else query, space
+            return open_space(query, data)
         except AbsentAttributeError as failure:
             where, show = (
                 _without(failure.attribute, each) for each in (query.data.where, query.show)

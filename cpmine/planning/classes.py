@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cpmine.jit import Array
-from cpmine.languages.vocabulary import Trend
 from cpmine.planning import program, tallies
 from cpmine.planning.compiler import Compiler
 from cpmine.query.expressions import Aggregate, Constant, Expression, Operation, apply, number
+from cpmine.query.vocabulary import Trend
 
 CONVERTIBLE, LOOSE, SORTED = "convertible", "loose anti-monotone", "sorted closure"
 _CONVERTIBLE = "with the best elements first, an average only gets worse"

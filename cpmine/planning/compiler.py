@@ -13,7 +13,6 @@ from cpmine.data.rows import Rows, is_local
 from cpmine.errors import CpmineError
 from cpmine.jit import Array
 from cpmine.languages.space import Space
-from cpmine.languages.vocabulary import PrimitiveInfo
 from cpmine.planning import program, tallies
 from cpmine.planning.intervals import INFINITY, INTERVAL, LARGEST_WHOLE
 from cpmine.planning.program import Program
@@ -40,6 +39,7 @@ from cpmine.query.values import (
     as_number,
     identity,
 )
+from cpmine.query.vocabulary import PrimitiveInfo
 
 Interval = tuple[float, float, float, bool]
 

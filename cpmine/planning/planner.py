@@ -10,7 +10,6 @@ from cpmine.errors import QueryError
 from cpmine.jit import Array
 from cpmine.languages.sequence.space import SequenceSpace
 from cpmine.languages.space import Space, counted_sets, tables_by_set
-from cpmine.languages.vocabulary import Trend
 from cpmine.planning import program
 from cpmine.planning.classes import LOOSE, SORTED, classify, derive_trends
 from cpmine.planning.compiler import Compiler, interval_of
@@ -21,6 +20,7 @@ from cpmine.planning.program import Program
 from cpmine.planning.rewrite import simplify
 from cpmine.query.expressions import Expression, Listing, Primitive, apply, conjuncts
 from cpmine.query.model import Best, Clause, Extremal, KeepStep, Query, Skyline
+from cpmine.query.vocabulary import Trend
 
 
 def make_plan(

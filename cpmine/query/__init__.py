@@ -1,1 +1,1 @@
-"""From YAML to a typed query. Nothing here imports NumPy or Numba."""
+"""A typed query, and the exact value of its expressions. Nothing here imports NumPy."""

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from cpmine.errors import Place
-from cpmine.languages.vocabulary import PrimitiveInfo
+from cpmine.query.vocabulary import PrimitiveInfo
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,15 @@
 """A query after it has been read and checked."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from cpmine.errors import Place
-from cpmine.languages.vocabulary import Language
 from cpmine.query.document import Node
 from cpmine.query.expressions import Attribute, Constant, Element, Expression, Primitive, walk
+from cpmine.query.vocabulary import Language
 
 DATA_ROW = Element("dataset", 0)
 """The row that `data.where` speaks of."""
@@ -152,6 +152,10 @@ class AttributeSpec:
     """How far a value must move for each level of change, unless it has `own_levels`."""
     own_levels: Mapping[Named, tuple[Fraction, ...]] = field(default_factory=dict)
     relative: bool = False
+    find_quasi_cliques: Callable[..., list[list[int]]] | None = field(
+        default=None, repr=False, compare=False
+    )
+    """Some topology is itself mined. Whatever opens the data lends it the means."""
 
 
 @dataclass(frozen=True)
@@ -203,6 +207,8 @@ class Query:
     """As written, but with the params that were set and the definitions that it uses."""
     folder: Path
     """What its paths are relative to."""
+    built_in_names: frozenset[str]
+    """Of the built-in definitions of its language."""
 
     def files(self) -> list[Path]:
         """Everything that the query reads."""

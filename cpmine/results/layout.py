@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cpmine.languages.space import Space
-from cpmine.languages.vocabulary import Language
 from cpmine.patterns.batch import Batch
 from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Listing, is_condition, is_whole
 from cpmine.query.model import Best, Clause, Skyline
+from cpmine.query.vocabulary import Language
 from cpmine.results.origin import Origin, origin_of
 from cpmine.results.summary import Summary
 

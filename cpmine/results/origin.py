@@ -6,9 +6,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from cpmine.parsing.restating import restated
 from cpmine.query.document import to_yaml
 from cpmine.query.model import Query
-from cpmine.query.restating import restated
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from cpmine.data.table import Table
 from cpmine.data.table_files import TABLE_SUFFIXES, RegionError, read_grid, read_table
 from cpmine.data.times import Times, read_times
 from cpmine.errors import DataError, Place
+from cpmine.parsing.network_keys import SECONDS
 from cpmine.query.model import FileSpec, TimeSpec
-from cpmine.query.network_keys import SECONDS
 from cpmine.text_files import suffix_of
 
 # Earlier names win.

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 from cpmine.errors import Place, quoted
 from cpmine.options import Options
+from cpmine.parsing.clauses import EXTREMAL_STEPS
+from cpmine.parsing.data_section import FILE_KEYS
+from cpmine.parsing.definitions import FORMAT_VERSION
+from cpmine.parsing.load import Written, load_query
+from cpmine.parsing.restating import restated
 from cpmine.planning.plan import Plan
 from cpmine.preparation import prepare
-from cpmine.query.clauses import EXTREMAL_STEPS
-from cpmine.query.data_section import FILE_KEYS
-from cpmine.query.definitions import FORMAT_VERSION
 from cpmine.query.document import Node, from_object, to_yaml
-from cpmine.query.load import Written, load_query
 from cpmine.query.model import Query
-from cpmine.query.restating import restated
 from cpmine.starter.describing import contrast_on, describe_table
 from cpmine.starter.guessing import Guess, guess
 from cpmine.starter.templates import TEMPLATES, Template

@@ -1,6 +1,6 @@
 """Languages whose patterns are blocks of a relation: one set for each of its columns."""
 
-from cpmine.languages.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
+from cpmine.query.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
 
 TREND_SUBGRAPH = Language(
     name="trend_subgraph",

@@ -13,9 +13,9 @@ from cpmine.errors import counted
 from cpmine.jit import Array
 from cpmine.languages.blocks import COLUMN
 from cpmine.languages.blocks.space import BlockSpace
-from cpmine.languages.vocabulary import Language, set_of_column
 from cpmine.query.expressions import TRUE, Aggregate, Element, Expression, Primitive, apply
 from cpmine.query.values import Value
+from cpmine.query.vocabulary import Language, set_of_column
 
 
 class NsetSpace(BlockSpace):

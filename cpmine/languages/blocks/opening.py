@@ -1,6 +1,6 @@
 """Reading the data of a query for trends or n-sets."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cpmine.data.attributes import signed_table, timeline_attributes
 from cpmine.data.changes import find_changes
@@ -9,32 +9,28 @@ from cpmine.data.relations import load_relation
 from cpmine.data.timeline_sources import load_timeline, require_two_snapshots
 from cpmine.data.times import time_table
 from cpmine.errors import QueryError, unknown
-from cpmine.languages.vocabulary import COLUMN_MARK, set_of_column
-from cpmine.query.definitions import built_in_definitions
+from cpmine.languages.blocks.nsets import NsetSpace
+from cpmine.languages.blocks.trends import TrendSpace
+from cpmine.languages.space import Space, tables_by_set
 from cpmine.query.expressions import Aggregate, Listing, walk
 from cpmine.query.model import Query
-
-if TYPE_CHECKING:
-    from cpmine.languages.space import Space
+from cpmine.query.vocabulary import COLUMN_MARK, set_of_column
 
 
-def open_trends(query: Query, data: Any) -> "Space":
+def open_trends(query: Query, data: Any) -> Space:
     timeline = require_two_snapshots(load_timeline(query, data))
     attributes = timeline_attributes(timeline, query.data.attributes)
     changes = find_changes(attributes, len(timeline.ids))
     trends = signed_table(changes.kinds, attributes.spec)
     tables = timeline.lasting, time_table(timeline.times[:-1]), trends
-    from cpmine.languages.blocks.trends import TrendSpace
-    from cpmine.languages.space import tables_by_set
-
     space = TrendSpace(query.language, timeline, changes, tables, attributes)
     check_tables(query, tables_by_set(space), ("vertices",))
     return space
 
 
-def open_relation(query: Query, data: Any) -> "Space":
+def open_relation(query: Query, data: Any) -> Space:
     language = query.language
-    taken = {*language.names, *built_in_definitions(language.name), "true", "false", "inf"}
+    taken = {*language.names, *query.built_in_names, "true", "false", "inf"}
     relation = load_relation(query.data, data, taken)
     sets = {*language.sets, *map(set_of_column, relation.columns)}
     for clause in query.clauses():
@@ -44,9 +40,6 @@ def open_relation(query: Query, data: Any) -> "Space":
                 if name not in sets:
                     cause = unknown("column", name.removeprefix(COLUMN_MARK), relation.columns)
                     raise QueryError(cause, clause.place)
-    from cpmine.languages.blocks.nsets import NsetSpace
-    from cpmine.languages.space import tables_by_set
-
     space = NsetSpace(language, relation)
     check_tables(query, tables_by_set(space), space.language.parts)
     return space

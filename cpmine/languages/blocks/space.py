@@ -13,8 +13,8 @@ from cpmine.jit import Array
 from cpmine.languages.names import read_groups, write_name
 from cpmine.languages.sets.space import Implication, SetSpace
 from cpmine.languages.space import Domain, picked, rows_by_name, rows_named
-from cpmine.languages.vocabulary import COLUMN_MARK, Language
 from cpmine.patterns.ragged import Pieces, Ragged, Text
+from cpmine.query.vocabulary import COLUMN_MARK, Language
 
 
 class BlockSpace(SetSpace):

@@ -14,9 +14,9 @@ from cpmine.jit import Array
 from cpmine.languages.blocks.space import BlockSpace
 from cpmine.languages.sets.network_space import diameter_of
 from cpmine.languages.space import fixed_domain
-from cpmine.languages.vocabulary import Language
 from cpmine.query.expressions import Primitive
 from cpmine.query.values import Value
+from cpmine.query.vocabulary import Language
 
 HITS = ("other_vertex_hits", "other_time_hits", "other_trend_hits")
 

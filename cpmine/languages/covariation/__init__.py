@@ -3,8 +3,8 @@
 from typing import Any
 
 from cpmine.errors import Place
-from cpmine.languages.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
 from cpmine.query.values import as_text
+from cpmine.query.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
 
 
 def _read_attribute(name: Any, place: Place) -> str:

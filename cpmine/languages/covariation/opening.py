@@ -1,17 +1,16 @@
 """Reading the data of a query for covariations."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cpmine.data.attributes import network_attributes, own_columns, read_attribute
 from cpmine.data.checks import check_tables
 from cpmine.data.networks import Network
 from cpmine.data.timeline_sources import load_network
 from cpmine.errors import Place, QueryError
+from cpmine.languages.covariation.space import CovariationSpace
+from cpmine.languages.space import Space, tables_by_set
 from cpmine.query.expressions import TRUE, Aggregate, Attribute, Primitive, walk
 from cpmine.query.model import Named, Query
-
-if TYPE_CHECKING:
-    from cpmine.languages.space import Space
 
 _NEEDS_MIRRORS = (
     "this may tell a pattern from its mirror image, in which every sign is flipped. "
@@ -19,7 +18,7 @@ _NEEDS_MIRRORS = (
 )
 
 
-def open_covariations(query: Query, data: Any) -> "Space":
+def open_covariations(query: Query, data: Any) -> Space:
     _check_expressions(query)
     network = data if isinstance(data, Network) else load_network(query, data)
     attributes, others = network_attributes(network, query.data.attributes), {}
@@ -27,9 +26,6 @@ def open_covariations(query: Query, data: Any) -> "Space":
         if isinstance(part, Primitive) and part.argument not in (None, *attributes.numbers):
             wanted = Named(part.argument, part.place or Place("the query"))
             others[part.argument] = read_attribute(own_columns(network.vertex_table), wanted)[1]
-    from cpmine.languages.covariation.space import CovariationSpace
-    from cpmine.languages.space import tables_by_set
-
     space = CovariationSpace(query, network, attributes, others)
     check_tables(query, tables_by_set(space), ())
     return space

@@ -1,6 +1,6 @@
 """`find: episode`: items that occur often, and close together, in one long sequence."""
 
-from cpmine.languages.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
+from cpmine.query.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
 
 EPISODE = Language(
     name="episode",

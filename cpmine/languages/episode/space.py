@@ -13,10 +13,10 @@ from cpmine.jit import Array
 from cpmine.languages.episode import windows
 from cpmine.languages.sets.space import SetSpace
 from cpmine.languages.space import Domain, picked
-from cpmine.languages.vocabulary import Language
 from cpmine.query.expressions import Primitive
 from cpmine.query.model import Query
 from cpmine.query.values import Value
+from cpmine.query.vocabulary import Language
 
 
 def open_episodes(query: Query, data: Any) -> "EpisodeSpace":

@@ -1,6 +1,6 @@
 """Languages whose patterns are lists of steps. One search serves them."""
 
-from cpmine.languages.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
+from cpmine.query.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
 
 _CHANGE = "attribute, sign, level, name and topological"
 

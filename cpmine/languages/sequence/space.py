@@ -27,8 +27,8 @@ from cpmine.languages.space import (
     rows_by_name,
     rows_named,
 )
-from cpmine.languages.vocabulary import Language
 from cpmine.patterns.ragged import Pieces, Ragged, Text
+from cpmine.query.vocabulary import Language
 
 
 class SequenceSpace(PlainSpace):

@@ -16,10 +16,10 @@ from cpmine.jit import Array
 from cpmine.languages.names import read_groups
 from cpmine.languages.sequence.space import SequenceSpace
 from cpmine.languages.space import Domain, rows_by_name
-from cpmine.languages.vocabulary import Language
 from cpmine.patterns.ragged import Pieces, Ragged, Text
 from cpmine.query.expressions import Primitive
 from cpmine.query.values import Value
+from cpmine.query.vocabulary import Language
 
 
 class TriggerSpace(SequenceSpace):

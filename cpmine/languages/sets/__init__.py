@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cpmine.languages.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
+from cpmine.query.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
 
 _ITEMS = SetInfo("Its items, each with name, support and frequency.", Trend.RISES, "name")
 _COVER = SetInfo("The transactions with all its items, each with its id.", Trend.FALLS, "id")

@@ -13,10 +13,10 @@ from cpmine.data.table import Table
 from cpmine.jit import Array, kernel
 from cpmine.languages.sets.space import SetSpace
 from cpmine.languages.space import Domain, fixed_domain, picked
-from cpmine.languages.vocabulary import Language
 from cpmine.patterns.ragged import Ragged
 from cpmine.query.expressions import Primitive
 from cpmine.query.values import Number, Value
+from cpmine.query.vocabulary import Language
 
 
 class NetworkSpace(SetSpace):

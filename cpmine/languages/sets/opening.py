@@ -1,6 +1,6 @@
-"""Reading the data of a query over sets. Mistakes are found before Numba is imported."""
+"""Reading the data of a query over sets."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cpmine.data.attributes import with_topology
 from cpmine.data.checks import check_tables
@@ -9,13 +9,13 @@ from cpmine.data.table import Table
 from cpmine.data.timeline_sources import load_network
 from cpmine.data.transaction_sources import load_transactions
 from cpmine.data.transactions import Transactions
+from cpmine.languages.sets.network_space import NetworkSpace
+from cpmine.languages.sets.transaction_space import TransactionSpace
+from cpmine.languages.space import Space
 from cpmine.query.model import Query
 
-if TYPE_CHECKING:
-    from cpmine.languages.space import Space
 
-
-def open_transactions(query: Query, data: Any) -> "Space":
+def open_transactions(query: Query, data: Any) -> Space:
     def tables_of(found: Transactions) -> dict[str, Table]:
         by_key = {"name": found.item_table, "id": found.table, "item": found.entry_table}
         return {name: by_key[info.key] for name, info in query.language.sets.items()}
@@ -24,12 +24,10 @@ def open_transactions(query: Query, data: Any) -> "Space":
         check_tables(query, tables_of(found), ("items", "body", "head"))
 
     found = load_transactions(query.data, data, check)
-    from cpmine.languages.sets.transaction_space import TransactionSpace
-
     return TransactionSpace(query.language, found, tables_of(found))
 
 
-def open_network(query: Query, data: Any) -> "Space":
+def open_network(query: Query, data: Any) -> Space:
     network = data if isinstance(data, Network) else load_network(query, data)
     edges = network.edge_table
     tables = {
@@ -38,6 +36,4 @@ def open_network(query: Query, data: Any) -> "Space":
         "dataset": edges,
     }
     check_tables(query, tables, ("vertices",))
-    from cpmine.languages.sets.network_space import NetworkSpace
-
     return NetworkSpace(query.language, network, tables)

@@ -16,8 +16,8 @@ from cpmine.languages import dominance
 from cpmine.languages.dominance import Containment
 from cpmine.languages.names import read_groups, write_name
 from cpmine.languages.space import MEMBER_BITS, Domain, PlainSpace, rows_by_name, rows_named
-from cpmine.languages.vocabulary import Language
 from cpmine.patterns.ragged import Pieces, Ragged, Text
+from cpmine.query.vocabulary import Language
 
 HEAD = MEMBER_BITS + 1
 _LEADS = (", ", "{", "} => {")

@@ -11,8 +11,8 @@ from cpmine.errors import counted
 from cpmine.jit import Array, kernel
 from cpmine.languages.sets.space import HEAD, SetSpace
 from cpmine.languages.space import MEMBER_BITS, Domain, picked
-from cpmine.languages.vocabulary import Language
 from cpmine.patterns.ragged import Ragged
+from cpmine.query.vocabulary import Language
 
 
 class TransactionSpace(SetSpace):

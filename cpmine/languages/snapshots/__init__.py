@@ -1,6 +1,6 @@
 """Results that have a time: those of `per: time`, and `find: evolution`, which reads them."""
 
-from cpmine.languages.vocabulary import Language, SetInfo, Trend
+from cpmine.query.vocabulary import Language, SetInfo, Trend
 
 TIME = SetInfo("Its snapshot, with name and index.", Trend.FIXED, "name", is_single=True)
 

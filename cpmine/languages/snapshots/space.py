@@ -12,8 +12,8 @@ from cpmine.jit import Array
 from cpmine.languages.dominance import Containment
 from cpmine.languages.snapshots import TIME
 from cpmine.languages.space import Domain, PlainSpace, Space
-from cpmine.languages.vocabulary import Language
 from cpmine.patterns.ragged import Ragged, Text, strings
+from cpmine.query.vocabulary import Language
 
 
 class TimedSpace(PlainSpace):

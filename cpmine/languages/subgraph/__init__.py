@@ -1,7 +1,7 @@
 """`find: subgraph`: connected subgraphs of a database of graphs, or of one large graph."""
 
 from cpmine.languages.subgraph.notation import read_core, read_smiles
-from cpmine.languages.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
+from cpmine.query.vocabulary import Language, PrimitiveInfo, SetInfo, Trend
 
 _SUPPORTS = {
     "mni": "the fewest different images that any of its vertices has",

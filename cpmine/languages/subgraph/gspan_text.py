@@ -1,20 +1,21 @@
 """Patterns as gSpan text, which reads back as a database."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from cpmine.errors import CpmineError, quoted
 from cpmine.jit import Array
 from cpmine.languages.subgraph.steps import FIRST_STEP
 from cpmine.patterns.ragged import Ragged, Text
 
-if TYPE_CHECKING:
-    from cpmine.languages.subgraph.space import SubgraphSpace
+
+class _Labeller(Protocol):
+    def introduced_by(self, marked_step: int) -> dict[int, str]: ...
+
+    def edge_of(self, step: int) -> tuple[int, int, str]: ...
 
 
-def gspan_parts(
-    space: "SubgraphSpace", codes: Ragged, supports: Array, first: int
-) -> Iterator[Text]:
+def gspan_parts(space: _Labeller, codes: Ragged, supports: Array, first: int) -> Iterator[Text]:
     def vertex_lines(marked_step: int) -> str:
         labels = space.introduced_by(marked_step).items()
         return "".join(_line(f"v {vertex}", label) for vertex, label in labels)

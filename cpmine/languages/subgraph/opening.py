@@ -1,18 +1,17 @@
-"""Reading the data of a subgraph query. Mistakes are found before Numba is imported."""
+"""Reading the data of a subgraph query."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cpmine.data.checks import check_attributes, warn_of_absent_values
 from cpmine.data.graph_sources import load_graphs
 from cpmine.data.graphs import GraphDatabase
 from cpmine.data.table import Table
 from cpmine.errors import QueryError
+from cpmine.languages.subgraph.motif_space import MotifSpace
+from cpmine.languages.subgraph.space import SubgraphSpace
 from cpmine.query.expressions import Aggregate, Expression, Listing, Primitive, walk
 from cpmine.query.model import Clause, Query
-
-if TYPE_CHECKING:
-    from cpmine.languages.subgraph.space import SubgraphSpace
 
 _ADVICE = {
     **{
@@ -26,7 +25,7 @@ _ADVICE = {
 }
 
 
-def open_space(query: Query, data: Any) -> "SubgraphSpace":
+def open_space(query: Query, data: Any) -> SubgraphSpace:
     def check(database: GraphDatabase) -> None:
         tables = tables_of(database)
         check_attributes(query, tables, _ADVICE)
@@ -37,9 +36,6 @@ def open_space(query: Query, data: Any) -> "SubgraphSpace":
     for column in query.show:
         if column.expression == Listing("smarts") and not database.labelling:
             raise QueryError("only molecules have SMARTS, and this data is graphs.", column.place)
-    from cpmine.languages.subgraph.motif_space import MotifSpace
-    from cpmine.languages.subgraph.space import SubgraphSpace
-
     if driver:
         return MotifSpace(database, tables_of(database), query.data, driver)
     return SubgraphSpace(database, tables_of(database), query.data)

@@ -6,10 +6,10 @@ from typing import Any
 from cpmine.backends.native.sets.state import IN_HEAD, OUT, State, gauge, stamp_open, survey
 from cpmine.jit import Record, inlined, int64, subroutine
 from cpmine.jit.intrinsics import call_back
-from cpmine.languages.vocabulary import Trend
 from cpmine.planning import tallies
 from cpmine.planning.intervals import INFINITY, assign, round_outward
 from cpmine.planning.program import FOR_CHECKS, Program, run
+from cpmine.query.vocabulary import Trend
 
 # The members are the first set of every language over sets. Rules have their sides next.
 MEMBERS, BODY, HEAD_SIDE = range(3)

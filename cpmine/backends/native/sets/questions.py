@@ -9,11 +9,11 @@ from cpmine.backends.native.sets.state import State
 from cpmine.errors import QueryError
 from cpmine.jit import Array
 from cpmine.languages.space import PatternRows, short_text
-from cpmine.languages.vocabulary import Trend
 from cpmine.planning.counterexamples import refuse_counterexample
 from cpmine.planning.plan import Plan
 from cpmine.query.expressions import Primitive
 from cpmine.query.values import as_float, as_number, as_truth
+from cpmine.query.vocabulary import Trend
 
 
 class Answerer:

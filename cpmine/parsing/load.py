@@ -8,21 +8,22 @@ from typing import Any, NamedTuple
 
 from cpmine.errors import Place, QueryError, unknown
 from cpmine.languages import LANGUAGES
-from cpmine.languages.vocabulary import Language, PrimitiveInfo
-from cpmine.query.clauses import ClauseReader
-from cpmine.query.data_section import read_data_section
-from cpmine.query.definitions import (
+from cpmine.parsing.clauses import ClauseReader
+from cpmine.parsing.data_section import read_data_section
+from cpmine.parsing.definitions import (
     Definition,
+    built_in_definitions,
     check_name,
     check_version,
     read_definition_file,
     read_definitions,
 )
+from cpmine.parsing.network_keys import read_duration
+from cpmine.parsing.resolve import Resolver
 from cpmine.query.document import Node, from_object, read_yaml
 from cpmine.query.expressions import Constant
 from cpmine.query.model import Query, Settings
-from cpmine.query.network_keys import read_duration
-from cpmine.query.resolve import Resolver
+from cpmine.query.vocabulary import Language, PrimitiveInfo
 
 
 class Written(NamedTuple):
@@ -127,7 +128,10 @@ class _Loader:
         stated = {k: v for k, v in keys.items() if k in given and k != "use"}
         stated |= {key: Node(entries, whole) for key, entries in inlined.items() if entries}
         files = *sources, *used
-        return Query(language, data, where, keep, show, files, hidden, settings, stated, folder)
+        names = frozenset(built_in_definitions(language.name))
+        return Query(
+            language, data, where, keep, show, files, hidden, settings, stated, folder, names
+        )
 
     def _params(self, node: Node) -> dict[str, Constant]:
         declared = node.mapping("params")

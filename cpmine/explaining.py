@@ -1,17 +1,22 @@
 """A plan in words."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from cpmine.backends import BackEnd
 from cpmine.languages.blocks.space import BlockSpace
 from cpmine.languages.space import counted_sets
+from cpmine.options import Options
 from cpmine.planning.limits import COVER
 from cpmine.planning.plan import Constraint, Plan
 from cpmine.planning.statistics import Statistics
-from cpmine.query.model import Best, Clause, Extremal, KeepStep, Significance, Skyline
+from cpmine.preparation import prepare
+from cpmine.query.model import Best, Clause, Extremal, KeepStep, Query, Significance, Skyline
 
 
-def explain(plan: Plan, back_end: BackEnd) -> str:
+def explain_query(query: Query, data: Any, backend: str) -> str:
+    prepared = prepare(query, data, Options(backend))
+    plan, back_end = (prepared.sample or prepared).plan, (prepared.sample or prepared).back_end
     lines = [f"Data: {plan.space.description}", f"Find: {plan.query.language.name}"]
     lines.append(f"Back end: {back_end.name}, {back_end.reason}")
     if plan.constraints:

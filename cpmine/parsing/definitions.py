@@ -8,8 +8,8 @@ from importlib import resources
 
 from cpmine.errors import Place, QueryError, quoted
 from cpmine.languages import LANGUAGES
+from cpmine.parsing.source import Source, parse_expression
 from cpmine.query.document import Node, parse_yaml
-from cpmine.query.source import Source, parse_expression
 
 FORMAT_VERSION = 1
 LOOSE, SORTED = "loose-anti-monotone", "sorted-closure"

@@ -6,14 +6,14 @@ from fractions import Fraction
 from pathlib import Path
 
 from cpmine.errors import Place, QueryError
-from cpmine.languages.vocabulary import Language
+from cpmine.parsing.network_keys import read_attribute_keys, read_time_keys
+from cpmine.parsing.resolve import Resolver
+from cpmine.parsing.source import parse_expression
 from cpmine.query.document import Node
 from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import speaks_of_pattern
 from cpmine.query.model import DATA_ROW, Bins, Clause, DataSpec, FileSpec, Query, Region
-from cpmine.query.network_keys import read_attribute_keys, read_time_keys
-from cpmine.query.resolve import Resolver
-from cpmine.query.source import parse_expression
+from cpmine.query.vocabulary import Language
 
 ATOM_FEATURES = ("element", "charge", "aromatic", "ring")
 BOND_FEATURES = ("order", "ring")

@@ -3,11 +3,11 @@
 from typing import Any
 
 from cpmine.languages import LANGUAGES
-from cpmine.languages.vocabulary import NULLS, Language
-from cpmine.query.clauses import EXTREMAL_STEPS
-from cpmine.query.data_section import ATOM_FEATURES, BOND_FEATURES, FILE_KEYS
-from cpmine.query.definitions import FORMAT_VERSION, LOOSE, SORTED, built_in_definitions
-from cpmine.query.network_keys import TOPOLOGY
+from cpmine.parsing.clauses import EXTREMAL_STEPS
+from cpmine.parsing.data_section import ATOM_FEATURES, BOND_FEATURES, FILE_KEYS
+from cpmine.parsing.definitions import FORMAT_VERSION, LOOSE, SORTED, built_in_definitions
+from cpmine.parsing.network_keys import TOPOLOGY
+from cpmine.query.vocabulary import NULLS, Language
 
 Schema = dict[str, Any]
 

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from cpmine.errors import Place, quoted, unknown
-from cpmine.languages.vocabulary import Language
-from cpmine.query.definitions import Definition
+from cpmine.parsing.definitions import Definition
+from cpmine.parsing.resolve import Resolver
+from cpmine.parsing.source import Source, parse_expression
 from cpmine.query.document import Node
 from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import Listing, Primitive, walk
 from cpmine.query.model import P_VALUE, Best, Clause, Extremal, KeepStep, Significance, Skyline
-from cpmine.query.resolve import Resolver
-from cpmine.query.source import Source, parse_expression
 from cpmine.query.values import Value
+from cpmine.query.vocabulary import Language
 
 _RUNS, _MOST_RUNS = 999, 1_000_000
 EXTREMAL_STEPS = {

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 from itertools import pairwise
 
+from cpmine.parsing.resolve import Resolver
+from cpmine.parsing.source import parse_expression
 from cpmine.query.document import Node
 from cpmine.query.evaluate import constant_value
 from cpmine.query.model import AttributeSpec, Duration, Named, TimeSpec
-from cpmine.query.resolve import Resolver
-from cpmine.query.source import parse_expression
 from cpmine.query.values import parse_number
 
 _QUASI_CLIQUE = {"gamma": Fraction(3, 4), "min_size": Fraction(4)}

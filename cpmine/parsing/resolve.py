@@ -8,8 +8,9 @@ from typing import cast
 
 from cpmine.errors import Place, QueryError, quoted, unknown
 from cpmine.languages import LANGUAGES
-from cpmine.languages.vocabulary import Language, SetInfo, set_of_column
-from cpmine.query.definitions import SORTED, Definition, built_in_definitions
+from cpmine.parsing.definitions import SORTED, Definition, built_in_definitions
+from cpmine.parsing.singles import only_element, with_singles_bound
+from cpmine.parsing.source import Source
 from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import (
     TRUE,
@@ -29,9 +30,8 @@ from cpmine.query.expressions import (
     speaks_of_pattern,
     walk,
 )
-from cpmine.query.singles import only_element, with_singles_bound
-from cpmine.query.source import Source
 from cpmine.query.values import parse_number
+from cpmine.query.vocabulary import Language, SetInfo, set_of_column
 
 MOST_TERMS = 20_000
 DEEPEST_EXPRESSION = 120

@@ -1,0 +1,1 @@
+"""From YAML to a typed query. Nothing here imports NumPy."""
