@@ -15,6 +15,7 @@ from benchmarks import (
     relations,
     scale,
     sets,
+    start_up,
     subgraphs,
     survey,
     workflow,
@@ -135,7 +136,7 @@ def main(
             "simulation": lambda: scale.simulate_cluster(others),
             "memory": lambda: scale.measure_memory(others),
             "estimates": lambda: scale.compare_estimates(others),
-            "start-up": lambda: subgraphs.time_start_up(graphs),
+            "start-up": lambda: start_up.time_start_up(scratch),
         }
         for part in parts or _PARTS:
             for query in chain(dynamic.warm_ups(part, scratch), relations.warm_ups(part, scratch)):

@@ -1,15 +1,14 @@
 """Frequent subgraphs against the peers, what pushing gains, and start-up."""
 
 import json
-import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 from typing import Any
 
-from benchmarks.measure import CPMINE, Bench, Run, measure, print_header, print_row
+from benchmarks.measure import CPMINE, Bench, Run, print_header, print_row
 
 CASES = (
     ("Chemical_340", 5),
@@ -33,10 +32,6 @@ PUSHED: tuple[tuple[str, str, int, list[str], list[Any]], ...] = (
     ("maximal", "Compound_422", 25, [], ["maximal"]),
     ("top 50 large", "Chemical_340", 5, ["size >= 8"], [{"top": 50, "by": "support"}]),
 )
-_ONE_KERNEL = """\
-import numba, numpy
-numba.njit(cache=True)(lambda values: values[0])(numpy.zeros(1))
-"""
 
 
 @dataclass(frozen=True)
@@ -124,20 +119,3 @@ def compare_with_filtering(bench: SubgraphBench) -> None:
         print_row(
             [title, f"{name}, {support}", patterns, *seconds, seconds[1] / seconds[0], verdict]
         )
-
-
-def time_start_up(bench: SubgraphBench) -> None:
-    (bench.scratch / "one_kernel.py").write_text(_ONE_KERNEL)
-    (bench.scratch / "edge.gspan").write_text("t # 0\nv 0 A\nv 1 B\ne 0 1 x\n")
-    (query := bench.scratch / "small.yaml").write_text("{data: edge.gspan, find: subgraph}")
-    ours: list[str | Path] = [*CPMINE, "run", query]
-    commands: dict[str, Sequence[str | Path]] = {
-        "Import Numba, load one cached kernel": [sys.executable, bench.scratch / "one_kernel.py"],
-        "A small query, warm": ours,
-        "--help": [*CPMINE, "--help"],
-    }
-    print_header("Start-up", ["What", "Seconds"])
-    for title, command in commands.items():
-        print_row([title, median(measure(command).seconds for _ in range(9))])
-    cold = measure(["env", f"CPMINE_CACHE={bench.scratch / 'empty'}", *ours])
-    print_row(["The same query, first run", cold.seconds])

@@ -11,13 +11,11 @@ from cpmine.planning.counterexamples import refuse_counterexample
 from cpmine.planning.plan import Constraint, Plan
 from cpmine.planning.planner import make_plan
 from cpmine.query.expressions import (
-    TRUE,
-    Aggregate,
     Constant,
-    Element,
     Operation,
     apply,
     number,
+    size_of,
     walk,
 )
 from cpmine.query.model import Clause
@@ -86,7 +84,7 @@ def _doubt_about(plan: Plan, constraint: Constraint, seconds: float) -> str | No
 def _try_small_sets(plan: Plan, constraint: Constraint) -> None:
     """Search briefly for sets that meet the claim alone. The search stops at a counterexample."""
     assert isinstance(constraint.expression, Operation) and constraint.claim is not None
-    size = Aggregate("count", Element(plan.query.language.member_set or "", 0), TRUE, TRUE)
+    size = size_of(plan.query.language.member_set or "")
     doubted = Constant(replace(constraint.claim, trusted=False))
     condition = apply("claim", constraint.expression.operands[0], doubted)
     for cap in _SIZES:

@@ -55,7 +55,7 @@ def export_model(query: Query, data: Any, path: Path) -> Exported:
         else:
             if objective is not None and isinstance(step, Best):
                 factor, sign = (
-                    formulation.model.maximise(objective, formulation.model.cp),
+                    formulation.model.set_objective(objective, formulation.model.cp),
                     -1 if step.lowest else 1,
                 )
                 described = {

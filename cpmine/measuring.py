@@ -16,7 +16,7 @@ from cpmine.planning.intervals import INTERVAL, assign
 from cpmine.planning.plan import Plan
 from cpmine.planning.planner import make_plan
 from cpmine.planning.program import Program, read_measure, run
-from cpmine.query.expressions import TRUE, Aggregate, Element, apply, number
+from cpmine.query.expressions import apply, number, size_of
 from cpmine.query.model import Clause, Query
 from cpmine.query.values import as_number
 from cpmine.results.settle import Settler
@@ -116,7 +116,7 @@ def _measure_motifs(plan: Plan, codes: Ragged, should_stop: Callable[[], bool]) 
 
     found: dict[bytes, Array] = {}
     for size in np.unique(codes.lengths).tolist():
-        cap = apply(">=", number(size), Aggregate("count", Element("edges", 0), TRUE, TRUE))
+        cap = apply(">=", number(size), size_of("edges"))
         where = Clause("size", plan.query.data.file.place, cap)
         capped = make_plan(replace(plan.query, where=(where,)), plan.space)
         search = ChosenMotifSearch(capped, codes.take(np.flatnonzero(codes.lengths == size)))

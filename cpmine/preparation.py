@@ -79,7 +79,7 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
     stopwatch.lap("read")
     for step in query.keep:
         if isinstance(step, Significance):
-            from cpmine.significance.nulls import check_null
+            from cpmine.significance.checks import check_null
 
             check_null(query, space, step)
     check_support_makes_sense(plan := make_plan(query, space, options.push))

@@ -10,7 +10,7 @@ import click
 
 from cpmine.cli.inspecting import check, estimate, explain, export
 from cpmine.cli.mining import match, run
-from cpmine.cli.output import BAD_INPUT, INTERRUPTED, STOPPED_BY_LIMIT
+from cpmine.cli.output import BAD_INPUT, INTERRUPTED, STOPPED_EARLY
 from cpmine.cli.starting import init, list_, schema
 from cpmine.errors import CpmineError
 
@@ -28,9 +28,9 @@ def commands() -> None:
 
 
 def main() -> None:
-    # Idle BLAS threads spin, and collecting garbage while modules load finds none.
+    # Idle BLAS threads spin, and collecting garbage often, as modules and data load, finds none.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.disable()
+    gc.set_threshold(200_000)
     # The summary says what became of a cluster, which Dask would say with tracebacks.
     logging.getLogger("distributed.client").disabled = True
     # Leaving by an exception removes the unfinished output file.
@@ -45,9 +45,9 @@ def main() -> None:
         sys.exit(BAD_INPUT)
     except MemoryError:
         click.echo("Out of memory. Raise the least support, or cap the size.", err=True)
-        sys.exit(STOPPED_BY_LIMIT)
+        sys.exit(STOPPED_EARLY)
     except OSError as failure:
-        click.echo(f"Cannot write the result: {failure.strerror}.", err=True)
+        click.echo(f"Cannot read or write: {failure.strerror}.", err=True)
         sys.exit(BAD_INPUT)
     except click.Abort:
         click.echo("Interrupted. No result file was written.", err=True)

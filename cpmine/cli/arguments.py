@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -15,24 +14,21 @@ from cpmine.preparation import with_data_path
 from cpmine.query.document import Node, parse_yaml
 from cpmine.query.model import Query
 
-if TYPE_CHECKING:
-    pass
-
 PATH = click.Path(path_type=Path, readable=False)
 
 
-def takes_query(command: Callable[..., None]) -> Callable[..., None]:
+def takes_query_and_back_end(command: Callable[..., None]) -> Callable[..., None]:
     choice = click.Choice(BACK_ENDS)
     option = click.option("--backend", type=choice, default="auto", help="What searches.")
-    return takes_source(option(command))
+    return takes_query(option(command))
 
 
-def takes_source(command: Callable[..., None]) -> Callable[..., None]:
+def takes_query(command: Callable[..., None]) -> Callable[..., None]:
     for decorate in (
         click.option(
             "--set", "settings", multiple=True, metavar="NAME=VALUE", help="Change a param."
         ),
-        click.option("--plugin", "plugins", multiple=True, type=PATH, help="Load Python measures."),
+        takes_plug_ins,
         click.option("--data", type=PATH, help="Read this instead of the query's data path."),
         click.argument("query", type=PATH),
     ):
@@ -60,4 +56,10 @@ def assignments(option: str, settings: tuple[str, ...]) -> dict[str, Node]:
 
 takes_data_keys = click.option(
     "--with", "keys", multiple=True, metavar="KEY=VALUE", help="A key of `data`, such as sheet=May."
+)
+takes_plug_ins = click.option(
+    "--plugin", "plugins", multiple=True, type=PATH, help="Load Python measures."
+)
+takes_jobs = click.option(
+    "--jobs", type=int, metavar="N", help="Threads. Default: one for each core."
 )

@@ -1,23 +1,26 @@
 """The commands that say something of a query without giving its patterns."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from cpmine.api import ESTIMATE_SECONDS
 from cpmine.checking import PROOF_SECONDS, check_query
-from cpmine.cli.arguments import PATH, given_query, takes_query, takes_source
+from cpmine.cli.arguments import (
+    PATH,
+    given_query,
+    takes_jobs,
+    takes_query,
+    takes_query_and_back_end,
+)
 from cpmine.exporting import export_model
 from cpmine.options import Options
 
-if TYPE_CHECKING:
-    pass
-
 
 @click.command()
-@takes_source
-@click.option("--jobs", type=int, metavar="N", help="Threads. Default: one for each core.")
+@takes_query
+@takes_jobs
 @click.option(
     "--timeout",
     type=float,
@@ -35,7 +38,7 @@ def estimate(jobs: int | None, timeout: float, **source: Any) -> None:
 
 
 @click.command()
-@takes_query
+@takes_query_and_back_end
 def explain(backend: str, **source: Any) -> None:
     """Show the class of each constraint and how the search uses it."""
     query = given_query(**source)
@@ -45,7 +48,7 @@ def explain(backend: str, **source: Any) -> None:
 
 
 @click.command()
-@takes_query
+@takes_query_and_back_end
 @click.option(
     "--timeout",
     type=float,
@@ -61,7 +64,7 @@ def check(backend: str, timeout: float, **source: Any) -> None:
 
 
 @click.command()
-@takes_source
+@takes_query
 @click.option("-o", "--output", type=PATH, required=True, help="A .cnf, .pb or .pbtxt file.")
 def export(output: Path, **source: Any) -> None:
     """Write the model of QUERY as DIMACS or as a CP-SAT proto, and a map of its variables."""

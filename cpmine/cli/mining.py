@@ -1,6 +1,5 @@
 """The commands that give patterns."""
 
-import gc
 import signal
 import sys
 import time
@@ -18,7 +17,9 @@ from cpmine.cli.arguments import (
     assignments,
     given_query,
     takes_data_keys,
-    takes_query,
+    takes_jobs,
+    takes_plug_ins,
+    takes_query_and_back_end,
 )
 from cpmine.cli.output import (
     chosen_format,
@@ -38,10 +39,10 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@takes_query
+@takes_query_and_back_end
 @takes_output
 @click.option("--count", is_flag=True, help="Print only the number of patterns.")
-@click.option("--jobs", type=int, metavar="N", help="Threads. Default: one for each core.")
+@takes_jobs
 @click.option("--limit", type=int, metavar="N", help="Stop after this many patterns.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="Stop searching after this long.")
 @click.option("--memory", metavar="SIZE", help="Stop before using more than this, such as 4GB.")
@@ -109,8 +110,6 @@ def _deliver(
         shows_progress = sys.stderr.isatty() and not streams_to_screen
     execution = Execution(prepared, (lambda now: progress.show(*now)) if shows_progress else None)
     summary = cache(partial(summarise, execution))
-    gc.freeze()
-    gc.enable()
     with _first_interrupt_calls(execution.interrupt), ExitStack() as stack:
         stack.callback(progress.clear)
         batches = stack.enter_context(
@@ -151,7 +150,7 @@ def _first_interrupt_calls(handler: Callable[[], None]) -> Iterator[None]:
 @click.argument("data", type=PATH)
 @takes_output
 @takes_data_keys
-@click.option("--plugin", "plugins", multiple=True, type=PATH, help="Load Python measures.")
+@takes_plug_ins
 def match(
     result: Path,
     data: Path,

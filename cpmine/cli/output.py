@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from cpmine.results.layout import Delivery
     from cpmine.results.summary import Summary
 
-BAD_INPUT, STOPPED_BY_LIMIT, INTERRUPTED = 2, 3, 130
+BAD_INPUT, STOPPED_EARLY, INTERRUPTED = 2, 3, 130
 _FORMATS = click.Choice(["table", *dict.fromkeys(FORMAT_OF_SUFFIX.values())])
 
 
@@ -57,7 +57,7 @@ def conclude(summary: "Summary", file: OutputFile | None, details: Iterable[str]
         click.echo(f"  {line}", err=True)
     if summary.stopped_by:
         is_interrupted = summary.stopped_by == "interrupt" and not summary.is_match
-        status = INTERRUPTED if is_interrupted else STOPPED_BY_LIMIT
+        status = INTERRUPTED if is_interrupted else STOPPED_EARLY
         if any(not each.daemon for each in threading.enumerate()[1:]):
             # All is written, and a solver that has not yet heard its stop is not worth the wait.
             sys.stdout.flush()

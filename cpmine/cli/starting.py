@@ -4,7 +4,6 @@ import json
 import shlex
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,9 +11,6 @@ from cpmine.cli.arguments import PATH, assignments, takes_data_keys
 from cpmine.errors import CpmineError, DataError, Place
 from cpmine.languages import LANGUAGES
 from cpmine.results.files import OutputFile
-
-if TYPE_CHECKING:
-    pass
 
 _SCHEMA_FILE = "cpmine.schema.json"
 _STARTERS = [name for name, language in LANGUAGES.items() if language.formats]

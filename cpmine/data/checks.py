@@ -8,7 +8,8 @@ from cpmine.data.table import Table
 from cpmine.errors import DataError, QueryError, counted, quoted, unknown
 from cpmine.query.expressions import Attribute, Constant, Operation
 from cpmine.query.model import Query
-from cpmine.query.values import Value, as_text, equal, identity
+from cpmine.query.operators import equal
+from cpmine.query.values import Value, as_text, identity
 
 _log = logging.getLogger("cpmine")
 

@@ -32,7 +32,7 @@ def read_csv(spec: FileSpec, delimiter: str | None) -> Grid:
         return csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True, strict=True)
 
     try:
-        if len(text) > _WORTH_ARROW and '"' not in text:
+        if len(text) > _WORTH_ARROW and '"' not in text and mark != " ":
             grid = Grid.of_plain_text(text, mark, skipped + 1)
         else:
             grid = Grid.of(rows(), skipped + 1, cells_span_lines=True)

@@ -37,7 +37,7 @@ class Grid(NamedTuple):
 
     @staticmethod
     def of_plain_text(text: str, delimiter: str, first_line: int) -> "Grid":
-        """For text without quotes. It is four times as fast, once Arrow has been imported."""
+        """For text without quotes, not parted by spaces. It is twice as fast on a large file."""
         import pyarrow
         from pyarrow import compute
 

@@ -108,7 +108,8 @@ def _squared(grid: Grid, source: str) -> Integers:
         return codes.reshape(-1, len(header))
     rows = np.repeat(np.arange(len(lengths)), lengths)
     places = np.arange(len(codes)) - grid.starts[rows]
-    is_odd, fits = lengths < len(header) - header.count(""), places < len(header)
+    named = max(position for position, name in enumerate(header, 1) if name)
+    is_odd, fits = lengths < named, places < len(header)
     is_odd[rows[~fits & (codes != BLANK)]] = True
     for row in np.flatnonzero(is_odd)[:1]:
         cause = f"this row has {lengths[row]} cells, but the header on line {grid.lines[0]} has "

@@ -6,6 +6,7 @@ from datetime import datetime, time
 from typing import Any
 from unicodedata import normalize
 
+import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from cpmine.data.coded import encode
@@ -74,15 +75,17 @@ def _parquet_column(name: str, cells: Any, spec: FileSpec) -> Column:
         if types.is_nested(kind):
             cause = f"the column {quoted(name)} holds collections. Give each value a row."
             raise DataError(cause, Place(source))
-        # Only Arrow knows that a float32 0.7 is 0.7.
-        plain = (
-            cells.cast(pyarrow.string()).cast(pyarrow.float64())
-            if kind == pyarrow.float32()
-            else cells
-        )
-        different = plain.cast(kind if plain is cells else plain.type).combine_chunks()
-        different = different.dictionary_encode(null_encoding="encode")
-        codes, values = different.indices.to_numpy(), different.dictionary.to_pylist()
+        plain = cells.cast(kind).combine_chunks()
+        if types.is_float32(kind):
+            # Only Arrow knows that a float32 0.7 is 0.7.
+            plain = plain.cast(pyarrow.string()).cast(pyarrow.float64())
+        if types.is_primitive(kind) or types.is_string(kind) or types.is_large_string(kind):
+            plain = plain.dictionary_encode(null_encoding="encode")
+            codes, values = plain.indices.to_numpy(), plain.dictionary.to_pylist()
+        else:
+            codes, values = encode(plain.to_pylist())
+        if types.is_float16(kind):
+            values = [each and float(str(np.float16(each))) for each in values]
         texts = [_as_written(each, ".", "").strip() for each in values]
         decimal = spec.decimal if spec.is_decimal_stated and str in map(type, values) else ".,"
         return text_column(encode(texts).take(codes), source, range(1, len(cells) + 1), decimal)

@@ -22,7 +22,7 @@ class Call:
         self._function, self._fixed, self._words = function, fixed, list[Any]()
         self._kinds = tuple(_flatten(each, self._words) for each in fixed)
         self._entry: Entry | None = None
-        self._result, self._exception = (ctypes.c_int64 * 4)(), (ctypes.c_void_p * 1)()
+        self._result, self._exception = (ctypes.c_int64 * 8)(), (ctypes.c_void_p * 1)()
 
     def __call__(self, *others: Any) -> Any:
         words: list[Any] = []
@@ -30,7 +30,9 @@ class Call:
         self._entry = self._entry or entry_of(self._function, (*self._kinds, *kinds))
         # A kernel that returns nothing has the status -2.
         if self._entry.function(self._result, self._exception, *self._words, *words) not in (0, -2):
-            raise IndexError(f"the kernel {self._function.__name__} went outside an array")
+            raise IndexError(
+                f"the kernel {self._function.__name__} failed, most likely outside an array"
+            )
         values = self._entry.returns.unpack_from(self._result)
         return values[0] if len(values) == 1 else values or None
 

@@ -84,12 +84,11 @@ def _digest(value: Any) -> str:
 
 
 @cache
-def source_digest() -> str:
-    """Of all the files with kernels."""
+def source_digest(only_kernels: bool = False) -> str:
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         source = path.read_bytes()
-        if path.parent.name == "jit" or b"from cpmine.jit" in source:
+        if not only_kernels or path.parent.name == "jit" or b"from cpmine.jit" in source:
             digest.update(source)
     return digest.hexdigest()
 
@@ -102,7 +101,7 @@ def _cache_folder() -> Path | None:
     version = Path(numba.origin).with_name("_version.py").read_bytes()
     settings = [os.environ.get(f"NUMBA_{name}") for name in _NUMBA_SETTINGS]
     processor = llvm.get_process_triple(), llvm.get_host_cpu_features().flatten()
-    return cache_folder(_digest((source_digest(), version, settings, processor)))
+    return cache_folder(_digest((source_digest(only_kernels=True), version, settings, processor)))
 
 
 @cache

@@ -9,10 +9,9 @@ from cpmine.parsing.definitions import Definition
 from cpmine.parsing.resolve import Resolver
 from cpmine.parsing.source import Source, parse_expression
 from cpmine.query.document import Node
-from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import Listing, Primitive, walk
 from cpmine.query.model import P_VALUE, Best, Clause, Extremal, KeepStep, Significance, Skyline
-from cpmine.query.values import Value
+from cpmine.query.values import as_whole
 from cpmine.query.vocabulary import Language
 
 _RUNS, _MOST_RUNS = 999, 1_000_000
@@ -101,16 +100,12 @@ class ClauseReader:
         ties = "ties" in keys and keys["ties"].flag("ties")
         return Best(count, self._measure(keys["by"]), "bottom" in keys, ties)
 
-    def _constant(self, node: Node) -> Value:
-        return constant_value(self.resolver.measure(parse_expression(node)))
-
     def _whole(self, node: Node, what: str, least: int) -> int:
-        value = self._constant(node)
-        if not isinstance(value, Fraction) or value.denominator != 1 or value < least:
+        if (whole := as_whole(self.resolver.constant(node), least)) is None:
             raise node.error(
                 f"{what} must be a whole number {'above 0' if least else 'from 0 on'}."
             )
-        return int(value)
+        return whole
 
     def _significance(self, node: Node) -> Significance:
         keys = node.mapping("step", ("significant", "by", "against", "runs", "seed"))
@@ -121,7 +116,7 @@ class ClauseReader:
         if "by" not in keys or "against" not in keys:
             cause = f"write it as {{significant: 0.05, by: measure, against: {nulls[0]}}}."
             raise node.error(cause)
-        level = self._constant(keys["significant"])
+        level = self.resolver.constant(keys["significant"])
         if not isinstance(level, Fraction) or not 0 < level <= 1:
             raise keys["significant"].error("the level is above 0 and at most 1, such as 0.05.")
         runs = self._whole(keys["runs"], "runs", 1) if "runs" in keys else _RUNS

@@ -10,9 +10,9 @@ from cpmine.parsing.network_keys import read_attribute_keys, read_time_keys
 from cpmine.parsing.resolve import Resolver
 from cpmine.parsing.source import parse_expression
 from cpmine.query.document import Node
-from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import speaks_of_pattern
 from cpmine.query.model import DATA_ROW, Bins, Clause, DataSpec, FileSpec, Query, Region
+from cpmine.query.values import as_whole
 from cpmine.query.vocabulary import Language
 
 ATOM_FEATURES = ("element", "charge", "aromatic", "ring")
@@ -28,7 +28,7 @@ def read_data_section(
     resolver: Resolver,
     read_query: Callable[[Node], Query],
 ) -> DataSpec:
-    allowed = (*FILE_KEYS, "format", *language.data_keys, "where", "tables")
+    allowed = keys_beside_a_path(language)
     if isinstance(node.content, dict) and "query" in node.content:
         if not language.takes_queries:
             raise node.error(f"`find: {language.name}` cannot mine the result of a query.")
@@ -55,9 +55,13 @@ def read_data_section(
     )
 
 
+def keys_beside_a_path(language: Language) -> tuple[str, ...]:
+    return *FILE_KEYS, "format", *language.data_keys, "where", "tables"
+
+
 def _read_bins(node: Node, resolver: Resolver) -> dict[str | None, Bins]:
     def read(entry: Node) -> Bins:
-        numbers = [constant_value(resolver.measure(parse_expression(n))) for n in entry.items()]
+        numbers = list(map(resolver.constant, entry.items()))
         cuts = tuple(each for each in numbers if isinstance(each, Fraction))
         if cuts and len(cuts) == len(numbers):
             if isinstance(entry.content, list):
@@ -110,9 +114,9 @@ def _read_file(keys: dict[str, Node], node: Node, folder: Path) -> FileSpec:
 
 
 def _row_number(node: Node) -> int:
-    if not isinstance(row := node.content, Fraction) or row.denominator != 1 or not 0 < row < 2**31:
+    if (row := as_whole(node.content, 1)) is None or row >= 2**31:
         raise node.error("a row is a whole number from 1 on.")
-    return int(row)
+    return row
 
 
 def _column_names(node: Node) -> tuple[str, ...]:

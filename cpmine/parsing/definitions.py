@@ -12,7 +12,7 @@ from cpmine.parsing.source import Source, parse_expression
 from cpmine.query.document import Node, parse_yaml
 
 FORMAT_VERSION = 1
-LOOSE, SORTED = "loose-anti-monotone", "sorted-closure"
+LOOSE_PROPERTY, SORTED_PROPERTY = "loose-anti-monotone", "sorted-closure"
 
 
 @dataclass(frozen=True)
@@ -93,11 +93,15 @@ def _read_definition(key: str, entry: Node, built_in: bool) -> Definition:
         "piecewise",
     ):
         raise keys["property"].error("this class is derived, not declared. Remove `property`.")
-    declared = keys["property"].choice("property", (LOOSE, SORTED)) if "property" in keys else None
-    if declared == SORTED and "order" not in keys:
+    declared = (
+        keys["property"].choice("property", (LOOSE_PROPERTY, SORTED_PROPERTY))
+        if "property" in keys
+        else None
+    )
+    if declared == SORTED_PROPERTY and "order" not in keys:
         raise keys["property"].error("sorted closure needs an `order`, such as -support.")
-    if "trust" in keys and declared != LOOSE:
-        raise keys["trust"].error(f"`trust` goes with `property: {LOOSE}`.")
+    if "trust" in keys and declared != LOOSE_PROPERTY:
+        raise keys["trust"].error(f"`trust` goes with `property: {LOOSE_PROPERTY}`.")
     languages = keys["for"].items() if "for" in keys else []
     return Definition(
         name,

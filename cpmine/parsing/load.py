@@ -37,7 +37,7 @@ QuerySource = str | os.PathLike[str] | Mapping[str, Any] | Written
 
 MOST_NESTED_QUERIES = 8
 _KEYS = ("version", "data", "find", "use", "params", "define", "where", "keep", "show")
-_OWN_KEYS = tuple(dict.fromkeys(key for each in LANGUAGES.values() for key in each.keys))
+OWN_KEYS = tuple(dict.fromkeys(key for each in LANGUAGES.values() for key in each.keys))
 
 
 def load_query(
@@ -83,7 +83,7 @@ class _Loader:
         depth: int,
     ) -> Query:
         whole = Place(document.place.source)
-        given = document.mapping("query", (*_KEYS, *_OWN_KEYS))
+        given = document.mapping("query", (*_KEYS, *OWN_KEYS))
         keys = dict.fromkeys(_KEYS, Node(None, whole)) | given
         check_version(given.get("version"))
         if "find" not in given:
@@ -144,7 +144,7 @@ class _Loader:
 
 
 def _read_settings(given: Mapping[str, Node], language: Language, resolver: Resolver) -> Settings:
-    for key in given.keys() & set(_OWN_KEYS) - set(language.keys):
+    for key in given.keys() & set(OWN_KEYS) - set(language.keys):
         owners = " and ".join(name for name, each in LANGUAGES.items() if key in each.keys)
         cause = f"`{key}` is not for `find: {language.name}`, but for {owners}."
         raise QueryError(cause, given[key].key_place)

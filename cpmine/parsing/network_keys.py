@@ -6,9 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from cpmine.parsing.resolve import Resolver
-from cpmine.parsing.source import parse_expression
 from cpmine.query.document import Node
-from cpmine.query.evaluate import constant_value
 from cpmine.query.model import AttributeSpec, Duration, Named, TimeSpec
 from cpmine.query.values import parse_number
 
@@ -76,7 +74,7 @@ def _named(node: Node, what: str) -> Named:
 
 
 def _amount(node: Node, resolver: Resolver) -> Fraction:
-    value = constant_value(resolver.measure(parse_expression(node)))
+    value = resolver.constant(node)
     if not isinstance(value, Fraction) or value < 0:
         raise node.error("a number from 0 up is needed here.")
     return value

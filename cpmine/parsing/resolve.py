@@ -2,15 +2,17 @@
 
 import ast
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import cast
 
-from cpmine.errors import Place, QueryError, quoted, unknown
+from cpmine.errors import QueryError, quoted, unknown
 from cpmine.languages import LANGUAGES
-from cpmine.parsing.definitions import SORTED, Definition, built_in_definitions
+from cpmine.parsing.definitions import SORTED_PROPERTY, Definition, built_in_definitions
+from cpmine.parsing.scopes import Argument, Scope
 from cpmine.parsing.singles import only_element, with_singles_bound
-from cpmine.parsing.source import Source
+from cpmine.parsing.source import Source, parse_expression
+from cpmine.query.document import Node
 from cpmine.query.evaluate import constant_value
 from cpmine.query.expressions import (
     TRUE,
@@ -27,10 +29,11 @@ from cpmine.query.expressions import (
     is_condition,
     number,
     ordered_element,
+    size_of,
     speaks_of_pattern,
     walk,
 )
-from cpmine.query.values import parse_number
+from cpmine.query.values import Value, as_whole, parse_number
 from cpmine.query.vocabulary import Language, SetInfo, set_of_column
 
 MOST_TERMS = 20_000
@@ -39,39 +42,6 @@ DEEPEST_EXPRESSION = 120
 AGGREGATES = ("len", "count", "distinct", "sum", "min", "max", "avg", "var", "any", "all")
 FUNCTIONS = {"abs": 1, "sqrt": 1, "log": 1, "missing": 1, "startswith": 2}
 _CONSTANTS = {"true": Constant(True), "false": Constant(False), "inf": Constant(float("inf"))}
-
-
-@dataclass(frozen=True)
-class Scope:
-    source: Source
-    names: Mapping[str, "Element | Argument"] = field(default_factory=dict)
-    callers: tuple[Definition, ...] = ()
-    """The definitions being expanded; `source` is the body of the last."""
-    called_at: Place | None = None
-    row: Element | None = None
-    """The element whose attributes are bare names, as in `data.where`."""
-    order: Expression | None = None
-    """The sort key of the innermost definition that has one."""
-
-    @property
-    def built_in(self) -> bool:
-        """Built-in definitions do not see the user's names."""
-        return bool(self.callers) and self.callers[-1].built_in
-
-    def error(self, cause: str, part: ast.expr) -> QueryError:
-        return QueryError(cause, self.locate(part))
-
-    def locate(self, part: ast.expr) -> Place:
-        """Inside a built-in definition, the place that helps is where the user called it."""
-        return self.called_at if self.built_in and self.called_at else self.source.locate(part)
-
-
-@dataclass(frozen=True)
-class Argument:
-    """An argument is resolved where it is used, since it may be a condition on an element."""
-
-    tree: ast.expr
-    scope: Scope
 
 
 class Resolver:
@@ -87,24 +57,24 @@ class Resolver:
         """Names of params and definitions that stand where a column could."""
         self._language, self._definitions, self._params = language, definitions, params
         self._built_ins = built_in_definitions(language.name)
+        self._names = {*params, *definitions, *self._built_ins, *language.names}
         self._terms = self._depth = self._generators = 0
 
     def condition(self, source: Source, row: Element | None = None) -> Expression:
-        self._terms, self._generators = 0, row is not None
-        return with_singles_bound(self._condition(source.tree, Scope(source, row=row)))
+        return with_singles_bound(self._condition(source.tree, self._start(source, row)))
 
     def measure(self, source: Source) -> Expression:
-        self._terms = self._generators = 0
-        return with_singles_bound(self._number(source.tree, Scope(source)))
+        return with_singles_bound(self._number(source.tree, self._start(source)))
+
+    def constant(self, node: Node) -> Value:
+        return constant_value(self.measure(parse_expression(node)))
 
     def meaning(self, definition: Definition) -> Expression:
         """What a definition without parameters stands for."""
-        self._terms = self._generators = 0
-        return self._expand(definition, definition.body.tree, [], Scope(definition.body))
+        return self._expand(definition, definition.body.tree, [], self._start(definition.body))
 
     def anything(self, source: Source) -> Expression:
-        self._terms = self._generators = 0
-        return self._resolve(source.tree, Scope(source))
+        return self._resolve(source.tree, self._start(source))
 
     def column(self, source: Source) -> Expression:
         shown = self.anything(source)
@@ -118,7 +88,7 @@ class Resolver:
         return value
 
     def knows(self, name: str) -> bool:
-        return name in {*self._params, *self._definitions, *self._built_ins, *self._language.names}
+        return name in self._names
 
     def measures_named(self, source: Source) -> list[str]:
         """The measures without parameters that an expression mentions, from left to right."""
@@ -134,6 +104,10 @@ class Resolver:
                 if speaks_of_pattern(with_singles_bound(meaning)) and not is_condition(meaning):
                     found.append(name.id)
         return found
+
+    def _start(self, source: Source, row: Element | None = None) -> Scope:
+        self._terms, self._generators = 0, row is not None
+        return Scope(source, row=row)
 
     def _resolve(self, tree: ast.expr, scope: Scope) -> Expression:
         self._terms += 1
@@ -236,13 +210,7 @@ class Resolver:
         return element
 
     def _known_names(self, scope: Scope) -> set[str]:
-        return {
-            *scope.names,
-            *self._params,
-            *self._definitions,
-            *self._built_ins,
-            *self._language.names,
-        }
+        return {*scope.names, *self._names}
 
     def _set_info(self, name: str) -> SetInfo | None:
         return self._language.sets.get(name, self._language.column_set)
@@ -336,7 +304,7 @@ class Resolver:
         if definition.property_name is None:
             return self._resolve(definition.body.tree, inner)
         condition = self._condition(definition.body.tree, inner)
-        if definition.property_name == SORTED:
+        if definition.property_name == SORTED_PROPERTY:
             return apply("every_prefix", condition, self._order(tree, inner))
         # A built-in claim is a theorem only for arguments that are the same for every pattern.
         given = (each for each in inner.names.values() if isinstance(each, Argument))
@@ -397,7 +365,7 @@ class Resolver:
                 self._as_number(*pair, scope) for pair in zip(sides, (left, right), strict=True)
             ]
         for counted, share in (sides, sides[::-1]):
-            is_support = counted == Aggregate("count", Element("cover", 0), TRUE, TRUE)
+            is_support = counted == size_of("cover")
             if is_support and isinstance(share, Constant) and 0 < share.value < 1:
                 raise scope.error("support counts records. For a share, write frequency.", left)
         match operator:
@@ -467,9 +435,9 @@ class Resolver:
 
     def _how_many(self, tree: ast.Call, name: str, scope: Scope) -> int:
         count = constant_value(self._number(tree.args[0], scope)) if len(tree.args) == 1 else None
-        if not isinstance(count, Fraction) or count.denominator != 1 or count < 1:
+        if (whole := as_whole(count, 1)) is None:
             raise scope.error(f"{name} takes a whole number above 0, as in {name}(3).", tree)
-        return int(count)
+        return whole
 
     def _apply_to_element(
         self, argument: Argument, row: Element, written: ast.expr, scope: Scope

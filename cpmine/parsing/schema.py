@@ -4,8 +4,14 @@ from typing import Any
 
 from cpmine.languages import LANGUAGES
 from cpmine.parsing.clauses import EXTREMAL_STEPS
-from cpmine.parsing.data_section import ATOM_FEATURES, BOND_FEATURES, FILE_KEYS
-from cpmine.parsing.definitions import FORMAT_VERSION, LOOSE, SORTED, built_in_definitions
+from cpmine.parsing.data_section import ATOM_FEATURES, BOND_FEATURES, keys_beside_a_path
+from cpmine.parsing.definitions import (
+    FORMAT_VERSION,
+    LOOSE_PROPERTY,
+    SORTED_PROPERTY,
+    built_in_definitions,
+)
+from cpmine.parsing.load import OWN_KEYS
 from cpmine.parsing.network_keys import TOPOLOGY
 from cpmine.query.vocabulary import NULLS, Language
 
@@ -86,7 +92,7 @@ _DEFINITION = {
     "is": (_EXPRESSION, "The expression that the name stands for."),
     "doc": (_TEXT, "What it means."),
     "for": (_some({"enum": list(LANGUAGES)}), "The languages that it is for."),
-    "property": ({"enum": [LOOSE, SORTED]}, "A class that cannot be derived."),
+    "property": ({"enum": [LOOSE_PROPERTY, SORTED_PROPERTY]}, "A class that cannot be derived."),
     "order": (_EXPRESSION, "A sort key of one element."),
     "trust": (_FLAG, "Prune by the property without a proof."),
 }
@@ -139,11 +145,11 @@ def _narrowed(language: Language) -> Schema:
     """The keys that one language has, and its words as suggestions."""
     words = [each.signature for each in built_in_definitions(language.name).values()]
     words += [info.signature(name) for name, info in language.primitives.items()]
-    data_keys = [*FILE_KEYS, "format", "where", "tables", *language.data_keys]
+    data_keys = list(keys_beside_a_path(language))
     data_keys += ["query", "save"] * language.takes_queries
     data: Schema = {"propertyNames": {"enum": data_keys}}
     data["properties"] = {"format": {"enum": list(language.formats)}} if language.formats else {}
-    others = {key for each in LANGUAGES.values() for key in each.keys} - set(language.keys)
+    others = set(OWN_KEYS) - set(language.keys)
     own = {
         "data": data,
         "where": {"items": {"examples": words}},

@@ -17,7 +17,8 @@ from cpmine.query.expressions import (
     Primitive,
     walk,
 )
-from cpmine.query.values import OPERATORS, Value, as_number, as_truth, equal, identity
+from cpmine.query.operators import OPERATORS, equal
+from cpmine.query.values import Value, as_number, as_truth, identity
 
 
 class Subject(Protocol):

@@ -162,3 +162,7 @@ def is_whole(expression: Expression) -> bool:
         case Primitive(_, info):
             return info.is_whole and not info.may_be_infinite and info.function is None
     return is_condition(expression)
+
+
+def size_of(set_name: str) -> Aggregate:
+    return Aggregate("count", Element(set_name, 0), TRUE, TRUE)

@@ -7,8 +7,9 @@ import numpy as np
 
 from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import strings
-from cpmine.report.overviews import Figure, overviews
+from cpmine.report.overviews import overviews
 from cpmine.report.pictures import picture_of
+from cpmine.report.svg import Figure
 from cpmine.results.cells import PLAIN, column_list, column_text, pattern_texts
 from cpmine.results.layout import Delivery, Layout, Shown
 from cpmine.results.leading import leading

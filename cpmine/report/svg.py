@@ -14,6 +14,11 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5
 LETTER_WIDTH = 6.5
 
 
+class Figure(NamedTuple):
+    svg: str
+    caption: str
+
+
 class Canvas:
     def __init__(self, width: float, height: float) -> None:
         size = {"width": f"{width:.0f}", "height": f"{height:.0f}"}

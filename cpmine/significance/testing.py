@@ -19,7 +19,8 @@ from cpmine.patterns.ragged import Ragged
 from cpmine.planning.plan import Plan
 from cpmine.planning.planner import make_plan
 from cpmine.query.model import P_VALUE, Significance
-from cpmine.significance.nulls import is_fixed, null_model, reads_records
+from cpmine.significance.checks import is_fixed, reads_records
+from cpmine.significance.nulls import null_model
 from cpmine.significance.scoring import StandardScores, raw_scores
 
 _REFERENCES, _MINED_REFERENCES = 30, 5

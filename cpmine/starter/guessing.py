@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import Any
 
 from cpmine.data.formats import table_in
 from cpmine.data.table import Table
 from cpmine.data.table_files import TABLE_SUFFIXES, RegionError, read_grid, read_table
-from cpmine.data.times import Times, read_times
+from cpmine.data.times import read_times
 from cpmine.errors import DataError, Place
-from cpmine.parsing.network_keys import SECONDS
 from cpmine.query.model import FileSpec, TimeSpec
+from cpmine.starter.windows import window_for
 from cpmine.text_files import suffix_of
 
 # Earlier names win.
@@ -42,12 +41,8 @@ _OF_SUFFIX = {
     ".dat": "itemset",
     ".spmf": "sequence",
 }
+_BINS = 3
 _OVER_TIME = ("trigger", "trend_subgraph")
-_ROUND_SECONDS = (1, 10, 60, 600, 3600, 4 * 3600, 86_400, *(604_800 << n for n in range(30)))
-_ROUND_NUMBERS = tuple(
-    float(f"{digit}e{power}") for power in range(-20, 300) for digit in (1, 2, 5)
-)
-_MOST_SNAPSHOTS, _BINS = 60, 3
 
 
 @dataclass
@@ -216,24 +211,5 @@ def _network(found: Guess, file: FileSpec, times: TimeSpec) -> Guess:
         columns = (
             table[name] for table in found.tables for name in [roles["time"]] if table.find(name)
         )
-        found.keys |= _window(*(read_times([column], times) for column in columns))
+        found.keys |= window_for(*(read_times([column], times) for column in columns))
     return found
-
-
-def _window(edges: Times, nodes: Times | None = None) -> dict[str, Any]:
-    """That of the attributes if they have times, and else one that makes few snapshots."""
-    in_seconds = not edges.are_numbers or 10**9 <= edges.moments[0] < 10**10
-    if nodes and nodes.moments[1:]:
-        if set(edges.moments) <= set(nodes.moments):
-            return {}
-        size: Any = min(later - earlier for earlier, later in pairwise(nodes.moments))
-    elif len(edges.moments) <= _MOST_SNAPSHOTS:
-        return {}
-    else:
-        least = (edges.moments[-1] - edges.moments[0]) / _MOST_SNAPSHOTS
-        sizes = _ROUND_SECONDS if in_seconds else _ROUND_NUMBERS
-        size = next(each for each in sizes if each >= least)
-    if not in_seconds:
-        return {"window": float(size)}
-    unit = next((name for name, seconds in reversed(SECONDS.items()) if size % seconds == 0), "s")
-    return {"window": f"{float(size / SECONDS[unit]):g}{unit}"}

@@ -1,4 +1,4 @@
-"""The text of a starter query."""
+"""Opening and tuning a starter query, and putting it into words."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -154,7 +154,7 @@ class Model(Gates):
         self._bound(divisor - remainder, 1, _UNBOUNDED)
         return quotient
 
-    def maximise(self, objective: Linear, copy: Any) -> Fraction:
+    def set_objective(self, objective: Linear, copy: Any) -> Fraction:
         """Give a copy of the model an objective. Return what its value is to be multiplied by."""
         factor, whole = objective.factored(with_constant=False)
         if whole.terms:

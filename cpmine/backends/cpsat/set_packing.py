@@ -21,6 +21,7 @@ class SetPacking:
         order = np.argsort(numbers, kind="stable")
         for rows in np.split(order // claims.shape[1], np.flatnonzero(np.diff(numbers[order])) + 1):
             if len(rows) > 1 and not is_stopped():
+                # Variable 0 is the constant, so row r has variable r + 1.
                 model.cp.proto.constraints.add().at_most_one.literals.extend((rows + 1).tolist())
         self._count, self._solver = Linear.count(*variables), Solver(model, range(0))
         self.stop = self._solver.stop

@@ -99,7 +99,7 @@ class Solver:
     ) -> bool:
         """`on_bound` hears of values that no solution exceeds."""
         copy = self._copy(clauses)
-        factor = self._model.maximise(objective, copy)
+        factor = self._model.set_objective(objective, copy)
 
         def report(bound: float) -> None:
             if on_bound and math.isfinite(bound):

@@ -13,7 +13,7 @@ from cpmine.errors import counted
 from cpmine.jit import Array
 from cpmine.languages.blocks import COLUMN
 from cpmine.languages.blocks.space import BlockSpace
-from cpmine.query.expressions import TRUE, Aggregate, Element, Expression, Primitive, apply
+from cpmine.query.expressions import Expression, Primitive, apply, size_of
 from cpmine.query.values import Value
 from cpmine.query.vocabulary import Language, set_of_column
 
@@ -41,9 +41,7 @@ class NsetSpace(BlockSpace):
     def bind(self, primitive: Primitive) -> Expression:
         if primitive.name != "volume":
             return primitive
-        sizes: list[Expression] = [
-            Aggregate("count", Element(name, 0), TRUE, TRUE) for name in self.language.parts
-        ]
+        sizes: list[Expression] = [size_of(name) for name in self.language.parts]
         return reduce(partial(apply, "*"), sizes)
 
     def primitive(self, code: Array, primitive: Primitive) -> Value:

@@ -24,7 +24,7 @@ from cpmine.languages.subgraph.least_code import least_code
 from cpmine.languages.subgraph.notation import Sketch
 from cpmine.languages.subgraph.space import SubgraphSpace
 from cpmine.languages.subgraph.steps import VERTEX_BITS
-from cpmine.query.expressions import TRUE, Aggregate, Element, Expression, Primitive, apply
+from cpmine.query.expressions import Expression, Primitive, apply, size_of
 from cpmine.query.model import DataSpec
 from cpmine.query.values import Value
 
@@ -93,7 +93,7 @@ class MotifSpace(SubgraphSpace):
         for name, measure in self.measures.items():
             if primitive.name == measure:
                 # `abs` keeps the planner from merging it into a sum over the elements.
-                return apply("abs", Aggregate("count", Element(name, 0), TRUE, TRUE))
+                return apply("abs", size_of(name))
         return super().bind(primitive)
 
     def members(self, code: Array, set_name: str) -> Sequence[int]:

@@ -34,7 +34,8 @@ def read_lane(word: int, position: int) -> tuple[int, int]:
 @inlined
 def targets_by_code(word: int, code: int, only_leaves: bool) -> int:
     """A mask of the vertices that the arcs with a code lead to."""
-    differences = word ^ (code << _CODE_SHIFT | _LEAF * only_leaves) * _EVERY_LANE
+    # No lane has the code MOST_CODES, and a higher one would run into the next lane.
+    differences = word ^ (min(code, MOST_CODES) << _CODE_SHIFT | _LEAF * only_leaves) * _EVERY_LANE
     targets = 0
     for position in range(LANES):
         lane = differences >> _LANE_BITS * position & (1 << _LANE_BITS) - 1
