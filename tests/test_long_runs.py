@@ -19,6 +19,7 @@ from cpmine.backends.native.output import new_output
 from cpmine.backends.native.sampling import Gauge, Sampler, average
 from cpmine.backends.native.worker import Demands
 from cpmine.checkpoints import journal
+from cpmine.checkpoints.digests import query_digest
 from cpmine.options import Options
 from cpmine.parsing.load import load_query
 from cpmine.preparation import prepare
@@ -206,6 +207,20 @@ def test_a_checkpoint_of_format_1_resumes(name, tmp_path):
     assert [(p.text, p.values) for p in result] == [
         (p.text, p.values) for p in cpmine.mine(*stored_case(name))
     ]
+
+
+def test_the_digest_of_a_query_stays_what_stored_checkpoints_have():
+    """It is made from the names of classes and fields, which is easy to forget when renaming."""
+    query = {
+        "find": "itemset",
+        "where": [
+            'avg(i.price for i in items if i.kind in ["a", "b"]) > 1.5',
+            "non_overlapping(1)",
+        ],
+        "keep": ["closed", {"top": 3, "by": "size"}, {"skyline": ["size", "support"]}],
+        "show": ["items", "frequency"],
+    }
+    assert query_digest(load_query(query), push=True)[:16] == "8708410148ab088d"
 
 
 def test_memory_stops_a_run_and_keeps_what_it_found():

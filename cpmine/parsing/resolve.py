@@ -61,7 +61,10 @@ class Resolver:
         self._terms = self._depth = self._generators = 0
 
     def condition(self, source: Source, row: Element | None = None) -> Expression:
-        return with_singles_bound(self._condition(source.tree, self._start(source, row)))
+        scope = replace(self._start(source), row=row)
+        # Stored digests spell this depth as a truth, so it has to stay one.
+        self._generators = row is not None
+        return with_singles_bound(self._condition(source.tree, scope))
 
     def measure(self, source: Source) -> Expression:
         return with_singles_bound(self._number(source.tree, self._start(source)))
@@ -105,9 +108,9 @@ class Resolver:
                     found.append(name.id)
         return found
 
-    def _start(self, source: Source, row: Element | None = None) -> Scope:
-        self._terms, self._generators = 0, row is not None
-        return Scope(source, row=row)
+    def _start(self, source: Source) -> Scope:
+        self._terms = self._generators = 0
+        return Scope(source)
 
     def _resolve(self, tree: ast.expr, scope: Scope) -> Expression:
         self._terms += 1

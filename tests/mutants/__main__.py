@@ -53,7 +53,7 @@ def copy_with_faults(folder, rules):
 
 def failing_test(folder, number, tests):
     """The name of the first that fails, if one does."""
-    files = ["tests/test_random_queries.py", "tests/test_pruning.py", "tests/test_planning.py"]
+    files = [f"tests/test_{name}.py" for name in ("pruning", "random_queries", "planning")]
     chosen = tests if "every_back_end" in tests else f"({tests}) and not (back_end or saved)"
     command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", *files, "-k", chosen]
     settings = os.environ | {"CPMINE_MUTANT": str(number), "CPMINE_CACHE": str(folder / "cache")}
