@@ -109,10 +109,10 @@ def _dynamic_cases(data: Path, scratch: Path, peers: Mapping[str, Any]) -> Itera
     yield Case("twitch_de", _query(twitch, "covariation", "frequency >= 0.2", "size <= 3"))
     table = generated.measurements(scratch, 50_000)
     yield Case("50,000 rows of 12", _query(table, "covariation", "frequency >= 0.45", "size <= 4"))
-    large = generated.snapshots(scratch, 25_000, 20)
+    large = generated.snapshots(scratch, 5_000, 20)
     for name, path, support in (
         ("katrina", data / "dynamic" / "katrina", 40),
-        ("25,000 x 20", large, 15_000),
+        ("5,000 x 20", large, 3_000),
     ):
         yield Case(
             name,

@@ -27,7 +27,7 @@ from cpmine.query.expressions import (
     apply,
     is_condition,
 )
-from cpmine.query.values import Approximate, Cell, Value, as_truth, identity
+from cpmine.query.values import Approximate, Value, as_truth, identity, interpreted
 
 _IRRATIONAL = {"sqrt": "a square root", "log": "a logarithm", "**": "a power"}
 _TEXT = "text that depends on the pattern"
@@ -239,7 +239,7 @@ class ExpressionCompiler:
 
 
 def _constant(value: Value) -> Ratio:
-    value = identity(value) if isinstance(value, Cell) else value
+    value = interpreted(value)
     if isinstance(value, Approximate | str):
         raise NotEncodableError(_TEXT if isinstance(value, str) else "an irrational number")
     return Ratio.of(Fraction(value) if isinstance(value, bool) else value)

@@ -66,12 +66,15 @@ class BlockSpace(SetSpace):
 
     @cached_property
     def lines(self) -> list[tuple[Array, Array]]:
-        """For each column, the tuples in runs that differ only in it, and where each run starts."""
+        """For each column, the tuples in runs that differ only in it, and where each run starts.
+
+        The runs rise by the other columns.
+        """
         return list(map(self._lines_along, range(len(self.language.parts))))
 
     def _lines_along(self, part: int) -> tuple[Array, Array]:
         others = np.delete(self.tuples, part, axis=1)
-        order = row_order(np.c_[others[:, ::-1], self.tuples[:, part]]).astype(np.int32)
+        order = row_order(np.c_[others, self.tuples[:, part]]).astype(np.int32)
         is_first = np.ones(len(order) + 1, bool)
         is_first[1:-1] = False
         for column in others.T:
