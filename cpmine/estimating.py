@@ -43,7 +43,8 @@ class Estimate:
         count = (
             f"Exactly {self.patterns:,.0f}" if self.is_exact else f"About {_rounded(self.patterns)}"
         )
-        said = f"{count} patterns, in about {_duration(self.seconds)} of search."
+        noun = "pattern" if self.patterns == 1 else "patterns"
+        said = f"{count} {noun}, in about {_duration(self.seconds)} of search."
         return said if self.is_sure else f"{said}\nUNSURE: {self.doubt}."
 
 

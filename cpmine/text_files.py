@@ -45,6 +45,8 @@ def read_bytes(path: Path, error: type[CpmineError] = DataError) -> bytes:
 
 def read_text(path: Path, error: type[CpmineError] = DataError) -> str:
     with reading(path, error):
-        text = io.TextIOWrapper(io.BytesIO(read_bytes(path, error)), encoding="utf-8-sig").read()
+        text = io.TextIOWrapper(io.BytesIO(read_bytes(path, error)), encoding="utf-8").read()
+    # Files that were joined end to end have a byte-order mark each.
+    text = text.replace("\ufeff", "")
     # Some systems write é as two characters; it must still be the same name.
     return unicodedata.normalize("NFC", text)

@@ -204,3 +204,57 @@ def test_rows_that_are_invalid_or_untested(tmp_path, caplog):
     (found,) = subgraphs({"path": path, "where": "is_valid"}, show="negatives(dose > 0)")
     assert found.cover == ["1", "3"]
     assert "dose is missing in 1 record" in caplog.text
+
+
+def texts_from(folder, text, find="itemset", where="support >= 1", **keys):
+    data = {"path": write(folder, "data.csv", text), **keys}
+    result = cpmine.mine({"data": data, "find": find, "where": where})
+    return sorted(each.text for each in result)
+
+
+@pytest.mark.parametrize(
+    ("cells", "items"),
+    [
+        ("01234 1234 02134", "01234 02134 1234"),
+        ("3.1 3.10 4", "3.1 3.10 4"),
+        ("1E2 10E1", "10E1 1E2"),
+        ("2 2.0 2.50", "2.5 2"),
+    ],
+)
+def test_codes_in_a_wide_table_stay_as_they_are_written(cells, items, tmp_path):
+    found = texts_from(tmp_path, "\n".join(["c", *cells.split()]), format="wide")
+    assert found == sorted(f"{{c={each}}}" for each in items.split())
+
+
+def test_distinct_tells_a_code_from_a_number(tmp_path):
+    text = "id,item,zip\n1,a,01234\n2,a,1234\n3,b,1234\n4,b,1234.0\n"
+    for backend in ("native", "cpsat"):
+        data = {"path": write(tmp_path, "z.csv", text), "format": "long"}
+        query = {"data": data, "find": "itemset", "where": "distinct(t.zip for t in cover) == 2"}
+        assert [each.text for each in cpmine.mine(query, backend=backend)] == ["{a}"]
+
+
+@pytest.mark.parametrize(
+    ("text", "keys", "message"),
+    [
+        ("Cola 0,5l;Ei\nMilch 1,5%\nTee 0,5l;Ei", {"format": "baskets"}, "`delimiter`"),
+        ("\ufeffid,item\n1,a\n\ufeffid,item\n2,a", {"format": "long"}, ":3: this row repeats"),
+        ("id,item\n1,a\nID,Item\n2,a", {"format": "long"}, ":3: this row repeats"),
+        ("id,a\nx,1\ny,1\nTotal count,2", {"format": "wide"}, ":4: this row looks like a total"),
+        ("source,target,kind\na,b,likes", {"find": "subgraph", "where": "mni >= 1"}, "edge_label"),
+    ],
+)
+def test_what_would_be_misread_is_refused(text, keys, message, tmp_path):
+    with pytest.raises(cpmine.DataError, match=message):
+        texts_from(tmp_path, text, **keys)
+
+
+@pytest.mark.parametrize("test", ["t.q == 1200", "t.q != 1200", "t.q in [1200]"])
+def test_an_ambiguous_comma_is_refused_in_a_test_of_equality(test, tmp_path):
+    text = 'id,item,q\n1,a,"1,200"\n2,b,1200'
+    with pytest.raises(cpmine.DataError, match=r":2: .*`decimal`"):
+        texts_from(tmp_path, text, where=[f"all({test} for t in cover)"], format="long")
+
+
+def test_baskets_end_above_a_total_if_asked(tmp_path):
+    assert texts_from(tmp_path, "a\nb\nTotal,2", format="baskets", totals="skip") == ["{a}", "{b}"]

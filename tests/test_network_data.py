@@ -249,3 +249,38 @@ def test_slow_attributes_are_computed_once(tmp_path, capsys):
     assert computed(graph, "betweenness") == pytest.approx(
         nx.betweenness_centrality(graph, normalized=False)
     )
+
+
+@pytest.mark.parametrize(
+    ("nodes", "columns", "scores"),
+    [
+        ("team,id,score\n2,1,10\n2,2,20\n3,3,30", {}, [10, 20, 30]),
+        ("vertex,id,score\n1,7,10\n2,8,20\n3,1,30", {}, [10, 20, 30]),
+        ("team,id,score\n2,1,10\n3,2,20\n1,3,30", {"id": "id"}, [10, 20, 30]),
+        ("team,id,score\n2,1,10\n3,2,20\n1,3,30", {"id": "team"}, [30, 10, 20]),
+        ("team,id,score\n2,1,10\n3,2,20\n1,3,30", {}, None),
+    ],
+)
+def test_nodes_join_on_the_column_that_holds_the_vertices(nodes, columns, scores, tmp_path):
+    write(tmp_path, "edges.csv", "source,target\n1,2\n2,3")
+    write(tmp_path, "nodes.csv", nodes)
+    query = {"data": {"path": tmp_path, "columns": columns}, "find": "vertex_set"}
+    query |= {"where": "size == 1", "show": (score := "sum(v.score for v in vertices)")}
+    if scores is None:
+        with pytest.raises(cpmine.DataError, match='both "team" and id'):
+            cpmine.mine(query)
+    else:
+        assert [each[score] for each in sorted(cpmine.mine(query), key=str)] == scores
+
+
+def test_an_attribute_named_id_does_not_rename_vertices_over_time():
+    nx.set_node_attributes(graph := nx.Graph([(1, 2), (2, 3)]), {1: 3, 2: 1, 3: 2}, "id")
+    query = {"find": "vertex_set", "per": "time", "where": ["size == 1", "contains(1)"]}
+    shown = "sum(v.id for v in vertices)"
+    assert [each[shown] for each in cpmine.mine(query | {"show": shown}, [graph] * 2)] == [3, 3]
+
+
+@pytest.mark.parametrize("text", ["a b {}\nb c {}\n", "source target time\na b 1\nb c 1\n"])
+def test_edge_lists_as_other_programs_write_them(text, tmp_path):
+    query = {"data": write(tmp_path, "e.txt", text), "find": "vertex_set", "where": "connected"}
+    assert len(cpmine.mine(query | ({"per": "time"} if "time" in text else {}))) == 6

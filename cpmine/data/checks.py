@@ -9,7 +9,7 @@ from cpmine.errors import DataError, QueryError, counted, quoted, unknown
 from cpmine.query.expressions import Attribute, Constant, Operation
 from cpmine.query.model import Query
 from cpmine.query.operators import equal
-from cpmine.query.values import Value, as_text, identity
+from cpmine.query.values import Value, as_text, has_unread_comma, interpreted
 
 _log = logging.getLogger("cpmine")
 
@@ -84,13 +84,16 @@ def warn_of_absent_values(query: Query, tables: Mapping[str, Table]) -> None:
             case Operation("==" | "!=" | "in", (Attribute() as attribute, Constant(wanted))):
                 table = tables[attribute.element.set_name]
                 present = set(table[attribute.name].values) - {None}
-                identities = set(map(identity, present))
+                numbers = set(map(interpreted, present))
                 for value in wanted if isinstance(wanted, tuple) else (wanted,):
-                    if present and value not in present and value not in identities:
+                    if present and value not in present and value not in numbers:
                         _warn_unless_equal(attribute, value, present)
 
 
 def _warn_unless_equal(attribute: Attribute, value: Value, present: set[Value]) -> None:
+    # Comparing a number with such a cell is an error, which names its row.
+    if not isinstance(value, str) and any(map(has_unread_comma, map(as_text, present))):
+        return
     if not isinstance(value, bool) and not any(equal(each, value) for each in present):
         names = sorted(map(as_text, present))[:2000]
         hint = unknown(attribute.name, as_text(value), names).partition('". ')[2]

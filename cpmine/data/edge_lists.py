@@ -13,6 +13,8 @@ from cpmine.data.table_files import read_table
 from cpmine.errors import DataError, Place, quoted, unknown
 from cpmine.query.model import DataSpec
 
+_NO_LABELS = {"source", "target", "weight", "time", "id", ""}
+
 
 def read_edge_list(spec: DataSpec, frame: Any = None) -> GraphDatabase:
     roles = spec.file.columns
@@ -43,7 +45,8 @@ def read_edge_list(spec: DataSpec, frame: Any = None) -> GraphDatabase:
     if not ids.names:
         raise DataError("it holds no vertices.", Place(edges.source))
     vertex_names = roles.get("label", ("label",) * (len(vertices.columns) > 1))
-    edge_names = roles.get("edge_label", ("label",) * (edges.find("label") is not None))
+    has_more = {name.casefold() for name in edges.columns} - _NO_LABELS
+    edge_names = roles.get("edge_label", ("label",) * bool(has_more))
     return assemble(
         bool(spec.directed),
         [0],

@@ -118,12 +118,15 @@ def _from_files(file: FileSpec, is_timed: bool = False) -> tuple[Table, Table]:
         return _renamed(read_table(replace(file, path=edges, columns={})), vertices, file, is_timed)
     has_no_header = file.columns in ({}, {"time": ("weight",)}) and not file.delimiter
     if suffix_of(path) in _HEADERLESS and has_no_header:
-        return _read_pairs(path).renamed(file), nothing
+        pairs = _read_pairs(path)
+        return pairs if pairs.find("time") else pairs.renamed(file), nothing
     return read_table(file), nothing
 
 
 def _read_pairs(path: Path) -> Table:
-    lines = enumerate(map(str.strip, read_text(path).split("\n")), 1)
+    # NetworkX ends each line with the attributes of the edge, of which there may be none.
+    lines = enumerate(map(str.strip, read_text(path).replace(" {}\n", "\n").split("\n")), 1)
+    third = "weight"
     rows = {
         line: [word.strip() for word in text.split("\t" if "\t" in text else None)]
         for line, text in lines
@@ -131,7 +134,7 @@ def _read_pairs(path: Path) -> Table:
     }
     for position, (line, words) in enumerate(list(rows.items())):
         if position == 0 and tuple(word.casefold() for word in words[:2]) in _HEADINGS:
-            del rows[line]
+            third = "time" if "".join(rows.pop(line)[2:]).casefold() == "time" else third
         elif (
             len(words) not in (2, 3)
             or words[0].endswith(",")
@@ -152,7 +155,7 @@ def _read_pairs(path: Path) -> Table:
         name: text_column(
             encode([[*words, ""][at] for words in rows.values()]), str(path), list(rows), "."
         )
-        for at, name in enumerate(("source", "target", "weight"))
+        for at, name in enumerate(("source", "target", third))
     }
     return Table(str(path), len(rows), columns)
 

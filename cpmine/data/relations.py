@@ -20,8 +20,8 @@ from cpmine.errors import DataError, Place, QueryError, quoted, unknown
 from cpmine.query.model import DataSpec
 
 MOST_COLUMNS = 32
-_PRESENT = {"1", "x", "X", "true", "True", "TRUE"}
-_MARKS = {*_PRESENT, "", "0", "false", "False", "FALSE"}
+_PRESENT = {"1", "1.0", "x", "X", "true", "True", "TRUE"}
+_MARKS = {*_PRESENT, "", "0", "0.0", "false", "False", "FALSE"}
 
 
 @dataclass(frozen=True)
@@ -105,9 +105,8 @@ def _from_cross_table(table: Table) -> Table:
     for name, column in zip(list(table.columns)[1:], marks, strict=True):
         for row, text in enumerate(column.texts()):
             if text not in _MARKS:
-                raise DataError(
-                    f"{name}: {quoted(text)} is none of 1, 0, x and empty.", column.locate(row)
-                )
+                cause = f"{name}: {quoted(text)} is none of 1, 0, x, true, false and empty."
+                raise DataError(cause, column.locate(row))
             if text in _PRESENT:
                 rows.append(row)
                 names.append(name)

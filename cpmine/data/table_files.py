@@ -14,7 +14,7 @@ from cpmine.data.grids import BLANK, Grid
 from cpmine.data.table import Table, delimiter_hint
 from cpmine.data.text_columns import text_column
 from cpmine.data.typed_files import read_parquet, read_workbook
-from cpmine.errors import DataError, Place, quoted
+from cpmine.errors import DataError, Place, counted, quoted
 from cpmine.query.model import FileSpec
 from cpmine.text_files import suffix_of
 
@@ -54,12 +54,9 @@ def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
         skips = " from `header_row` on" * bool(spec.region.header_row)
         raise DataError(f"the file is empty{skips}.", Place(source))
     _refuse_title(grid, source)
-    grid = grid if spec.region.totals == "keep" else _without_total(grid, spec)
+    grid = grid if spec.region.totals == "keep" else without_total(grid, spec)
     square, names = _squared(grid, source), grid.cells.names
-    for row in np.flatnonzero((square == square[0]).all(axis=1))[1 : 1 + (square.shape[1] > 1)]:
-        # Exports that were joined end to end have one each.
-        cause = "this row repeats the header. Remove it."
-        raise DataError(cause, Place(source, int(grid.lines[row])))
+    _refuse_repeated_header(grid, square, source)
     columns: dict[str, Column] = {}
     for name, codes in zip(grid.row(0), square[1:].T, strict=True):
         if not name and (codes == BLANK).all():
@@ -73,6 +70,17 @@ def read_table(spec: FileSpec, delimiter: str | None = None) -> Table:
     return Table(source, len(square) - 1, columns).renamed(spec)
 
 
+def _refuse_repeated_header(grid: Grid, square: Integers, source: str) -> None:
+    """Exports that were joined end to end have one each."""
+    names, rows = grid.cells.names, np.arange(1, len(square) * (square.shape[1] > 1))
+    for codes, name in zip(square.T, map(str.casefold, grid.row(0)), strict=True):
+        used = np.flatnonzero(np.bincount(cells := codes[rows])).tolist()
+        rows = rows[np.isin(cells, [code for code in used if names[code].casefold() == name])]
+    if len(rows):
+        cause = "this row repeats the header. Remove it."
+        raise DataError(cause, Place(source, int(grid.lines[rows[0]])))
+
+
 def _refuse_title(grid: Grid, source: str) -> None:
     filled = {line: sum(map(bool, row)) for line, row in islice(grid.rows(), 20)}
     fullest, (line, header) = max(filled, key=filled.__getitem__), next(grid.rows())
@@ -83,14 +91,17 @@ def _refuse_title(grid: Grid, source: str) -> None:
     if is_short and not delimiter_hint(header[1:]):
         cause = "this row has too few names for a header. If it is a title, say which row is the "
         cause += f"header, as in `header_row: {fullest}`."
+        cause += " If there is one column, set `delimiter: tab`." * (filled[line] == 1)
         raise RegionError(cause, Place(source, line), "header_row", fullest)
 
 
-def _without_total(grid: Grid, spec: FileSpec) -> Grid:
-    """Notes may follow the total."""
+def without_total(grid: Grid, spec: FileSpec) -> Grid:
+    """Notes may follow a bare Total. With more words, which a name may have too, it is last."""
     for row in range(2, len(grid.lines))[-_MOST_ROWS_OF_A_FOOTER:]:
         label, (codes, names) = next(filter(None, grid.row(row))), grid.cells
-        if _TOTAL.fullmatch(label) and np.count_nonzero(codes == names.index(label)) == 1:
+        word = label.partition(" ")[0] if row == len(grid.lines) - 1 else label
+        is_total = _TOTAL.fullmatch(label) or _TOTAL.fullmatch(word)
+        if is_total and np.count_nonzero(codes == names.index(label)) == 1:
             if spec.region.totals:
                 return grid.above(row)
             cause = "this row looks like a total. End the table above it with `totals: skip`, or "
@@ -112,9 +123,10 @@ def _squared(grid: Grid, source: str) -> Integers:
     is_odd, fits = lengths < named, places < len(header)
     is_odd[rows[~fits & (codes != BLANK)]] = True
     for row in np.flatnonzero(is_odd)[:1]:
-        cause = f"this row has {lengths[row]} cells, but the header on line {grid.lines[0]} has "
+        cause = f"this row has {counted(int(lengths[row]), 'cell')}, but the header on line "
         hint = delimiter_hint(header) or " `header_row` skips notes above the header."
-        raise DataError(f"{cause}{len(header)}.{hint}", Place(source, int(grid.lines[row])))
+        cause += f"{grid.lines[0]} has {len(header)}.{hint}"
+        raise DataError(cause, Place(source, int(grid.lines[row])))
     square = np.full((len(lengths), len(header)), BLANK)
     square[rows[fits], places[fits]] = codes[fits]
     return square

@@ -41,7 +41,12 @@ def load_timeline(query: Query, data: Any, is_timed: bool = True) -> Timeline:
     spec, where = query.data, list(query.data.where)
     edges, listed = read_network_tables(spec, data, "wide" in query.language.formats, is_timed)
     tables = (listed, *map(read_table, spec.tables.values()))
-    sides = [_key_first(side, is_timed) for side in tables if side.columns]
+    stated = ("id" in file.columns for file in (spec.file, *spec.tables.values()))
+    sides = [
+        _key_first(side, edges, is_stated, is_timed)
+        for side, is_stated in zip(tables, stated, strict=True)
+        if side.columns
+    ]
     edges = with_iso_times(edges, spec.times)
     ids = _ids(edges, sides[0] if listed.columns else None)
     names, timed = sorted(ids), []
@@ -107,12 +112,30 @@ def _is_series(side: Table, is_timed: bool) -> bool:
     return len(next(iter(side.columns.values())).keys.names) < side.length
 
 
-def _key_first(side: Table, is_timed: bool) -> Table:
-    """The key is the first column. It is `id` if there are times, or pandas put its index first."""
-    ranks = {"id": 0, "time": 2} if _is_series(side, is_timed) or "" in side.columns else {}
-    key, *others = sorted(side.columns, key=lambda name: ranks.get(name.casefold(), 1))
-    renamed = {f"{n}_" if n.casefold() in RESERVED else n: side[n] for n in others if n}
+def _key_first(side: Table, edges: Table, is_id_stated: bool, is_timed: bool) -> Table:
+    key = _key_of(side, edges, is_id_stated, is_timed)
+    others = (name for name in side.columns if name not in (key, ""))
+    renamed = {f"{n}_" if n.casefold() in RESERVED else n: side[n] for n in others}
     return replace(side, columns={key: side[key], **renamed})
+
+
+def _key_of(side: Table, edges: Table, is_id_stated: bool, is_timed: bool) -> str:
+    """The first column or `id`, whichever has more of the vertices of the edges."""
+    # Then the first column may well be the time, or the index that pandas writes.
+    prefers_id = _is_series(side, is_timed) or "" in side.columns
+    first = min(side.columns, key=lambda name: prefers_id and name.casefold() == "time")
+    if (id_name := side.find("id")) is None or id_name == first:
+        return first
+    ends = {*edges["source"].keys.names, *edges["target"].keys.names}
+    in_first, in_id = (len(ends.intersection(side[name].keys.names)) for name in (first, id_name))
+    if is_id_stated or first == "" or in_id > in_first:
+        return id_name
+    if in_first > in_id or first == "name" or side[first].texts() == side[id_name].texts():
+        return first
+    if prefers_id or not in_id:
+        return id_name if prefers_id else first
+    cause = f"both {quoted(first)} and id hold the vertices. Choose with `columns: {{id: NAME}}`."
+    raise DataError(cause, Place(side.source, 1))
 
 
 def _at_one_time(side: Table, where: Sequence[Clause]) -> Table:

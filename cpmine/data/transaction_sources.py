@@ -14,10 +14,10 @@ from cpmine.data.frames import frame_table
 from cpmine.data.item_lines import read_item_lines
 from cpmine.data.rows import noting_dropped, rows_meeting
 from cpmine.data.table import Table, delimiter_hint, with_ids, with_targets
-from cpmine.data.table_files import read_grid, read_table
+from cpmine.data.table_files import read_grid, read_table, without_total
 from cpmine.data.transactions import Entries, Transactions, assemble
 from cpmine.data.wide_tables import metadata_of, wide_entries
-from cpmine.errors import DataError, Place, QueryError
+from cpmine.errors import DataError, Place, QueryError, quoted
 from cpmine.query.model import Coding, DataSpec, FileSpec
 from cpmine.query.values import name_of
 from cpmine.text_files import suffix_of
@@ -77,6 +77,7 @@ def _from_file(
     _refuse_column_keys(spec)
     if spec.file.delimiter or suffix_of(path) not in (".dat", ".txt"):
         grid = read_grid(spec.file)
+        grid = without_total(grid, spec.file) if spec.file.region.totals == "skip" else grid
         entries = _entries_of(grid.cells.compacted(), grid.lengths)
     else:
         # The columns are known beforehand, so a mistake need not wait for a kernel to compile.
@@ -96,7 +97,14 @@ def _refuse_misread_baskets(entries: Entries, count: int, file: FileSpec) -> Non
     parted = sum(bool(delimiter_hint([name])) for name in names)
     if len(entries.transactions) == count and 2 * parted > len(names):
         raise DataError(f"every basket has one item.{delimiter_hint(names)}", place)
-    if file.path and suffix_of(file.path) in (".txt", ".dat") and "," in "".join(names):
+    suffix = file.path and suffix_of(file.path)
+    # Commas in names, as in "Cola 0,5l", make a file with semicolons look like one with commas.
+    has_other_mark = np.array([";" in name or "\t" in name for name in names], bool)
+    if suffix == ".csv" and 10 * has_other_mark[entries.items.codes].sum() > count:
+        example = names[int(has_other_mark.argmax())]
+        cause = f"it has items such as {quoted(example)}. Say what parts them with `delimiter`."
+        raise DataError(cause, place)
+    if suffix in (".txt", ".dat") and "," in "".join(names):
         cause = 'it has commas. Set `delimiter` to "," or " " to say what parts the items.'
         raise DataError(cause, place)
 

@@ -16,9 +16,9 @@ from cpmine.data.table import Table, delimiter_hint
 from cpmine.data.transactions import Entries
 from cpmine.errors import DataError, Place, quoted, unknown
 from cpmine.query.model import Bins, Coding, DataSpec
-from cpmine.query.values import Value, as_text, identity
+from cpmine.query.values import Cell, Value, as_text, has_unread_comma, interpreted, is_code
 
-_WITH_COMMA = re.compile(r"[-+]?[\d.]+(,[\d.]+)+")
+_WHOLE_WITH_POINT = re.compile(r"\.0*$")
 _FLAGS = {"true": 1, "false": 0}
 
 
@@ -70,28 +70,37 @@ def _as_flag(value: Value) -> Any:
 
 
 def _coding_of(name: str, cells: Coded, bins: dict[str | None, Bins]) -> Coding:
-    values = list(map(identity, cells.names))
+    values = list(map(interpreted, cells.names))
     if name not in bins and set(map(_as_flag, values)) <= {0, 1, None}:
         return "flag"
     if texts := [each for each in values if isinstance(each, str)]:
         # One slip, or a comma as in 1,200, must not quietly cost a column its bins.
-        is_numeric = len(values) > 10 * len(texts) or all(map(_WITH_COMMA.fullmatch, texts))
+        is_numeric = len(values) > 10 * len(texts) or all(map(has_unread_comma, texts))
         is_binned = name in bins or (None in bins and is_numeric)
         return "number" if is_binned else "text"
     cuts = _cuts(bins.get(name, bins.get(None, ())), values, np.bincount(cells.codes).tolist())
-    return list(map(str, cuts)) or "number"
+    return list(map(str, cuts)) or ("text" if _are_codes(cells.names) else "number")
+
+
+def _are_codes(cells: Sequence[Value]) -> bool:
+    """As numbers, 01234 would lose its zero, and 3.1 and 3.10 would be one item."""
+    written = {Cell(_WHOLE_WITH_POINT.sub("", each)) for each in cells if isinstance(each, Cell)}
+    return any(map(is_code, written)) or len(set(map(interpreted, written))) < len(written)
 
 
 def _item_names(name: str, column: Column, cells: Coded, coding: Coding) -> Iterator[str | None]:
     """The item that each different cell gives, if any."""
-    values: list[Any] = list(cells.names if coding == "text" else map(identity, cells.names))
+    values: list[Any] = list(cells.names if coding == "text" else map(interpreted, cells.names))
     values = list(map(_as_flag, values)) if coding == "flag" else values
     for code, each in enumerate(values if coding != "text" else ()):
-        if isinstance(each, str):
-            hint = " (see `decimal`)" * bool(_WITH_COMMA.fullmatch(each))
-            has = "had numbers" if coding == "flag" else "has bins"
-            cause = f"{name} {has}, but {quoted(each)} is not a number{hint}."
-            raise DataError(cause, column.locate(int(np.argmax(cells.codes == code))))
+        if coding == "flag" and each not in (0, 1, None):
+            cause = f"{name} had only 0 and 1, but has {quoted(as_text(each))} here."
+        elif isinstance(each, str):
+            hint = " (see `decimal`)" * has_unread_comma(each)
+            cause = f"{name} has bins, but {quoted(each)} is not a number{hint}."
+        else:
+            continue
+        raise DataError(cause, column.locate(int(np.argmax(cells.codes == code))))
     if coding == "flag":
         return (name if flag == 1 else None for flag in values)
     if isinstance(coding, str):

@@ -7,7 +7,7 @@ from typing import Any
 from cpmine.data.table import Table
 from cpmine.errors import CpmineError, QueryError, unknown
 from cpmine.query.expressions import Primitive
-from cpmine.query.values import LARGEST_NUMBER, as_number, from_python, identity
+from cpmine.query.values import LARGEST_NUMBER, as_number, from_python, interpreted
 
 
 class ElementView:
@@ -19,7 +19,7 @@ class ElementView:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or self._table.find(name) is None:
             raise AttributeError(unknown("attribute", name, self._table.columns))
-        value = identity(self._table[name].values[self._row])
+        value = interpreted(self._table[name].values[self._row])
         if isinstance(value, Fraction):
             return int(value) if value.denominator == 1 else float(value)
         return str(value) if isinstance(value, str) else value

@@ -18,7 +18,7 @@ from cpmine.query.expressions import (
     walk,
 )
 from cpmine.query.operators import OPERATORS, equal
-from cpmine.query.values import Value, as_number, as_truth, identity
+from cpmine.query.values import Value, as_number, as_truth, identity, interpreted
 
 
 class Subject(Protocol):
@@ -76,7 +76,7 @@ def _operate(operation: Operation, subject: Subject, rows: Mapping[Element, int]
 
 def sort_key(value: Value) -> tuple[int, Any]:
     """Numbers, then text, then undefined."""
-    value = identity(value)
+    value = interpreted(value)
     return (2, 0) if value is None else (isinstance(value, str), value)
 
 

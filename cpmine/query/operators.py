@@ -21,6 +21,7 @@ from cpmine.query.values import (
     as_text,
     as_truth,
     from_python,
+    has_unread_comma,
     identity,
     parse_number,
     without_noise,
@@ -68,7 +69,9 @@ def equal(left: Value, right: Value) -> bool:
         return bool(left == right)
     if isinstance(right, bool):
         return as_truth(left) == right
-    return parse_number(left) == right if isinstance(left, Cell) else left == as_text(right)
+    if isinstance(left, Cell):
+        return bool((as_number(left) if has_unread_comma(left) else parse_number(left)) == right)
+    return left == as_text(right)
 
 
 def _ordering(test: Callable[[Any, Any], bool]) -> Callable[[Value, Value], bool]:

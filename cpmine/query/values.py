@@ -21,6 +21,7 @@ Value = Fraction | float | bool | str | None
 LARGEST_NUMBER = 10**300
 _NUMBER = re.compile(r"[-+]?(\d{1,300}\.?\d{0,300}|\.\d{1,300})([eE][-+]?\d{1,3})?", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d(:\d\d){1,2}(\.\d{1,6})?(Z|[-+][\d:]+)?)?")
+_WITH_COMMA = re.compile(r"[-+]?[\d.]+(,[\d.]+)+")
 _TRUTHS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
 _TRUSTED = decimal.Context(prec=50, traps=[])
 
@@ -73,7 +74,7 @@ def from_python(value: Any) -> Value:
 def as_number(value: Value) -> Number | None:
     if isinstance(value, str):
         if (number := parse_number(value)) is None:
-            hint = " (see `decimal`)" if re.fullmatch(r"[-+]?[\d.]+,\d+", value) else ""
+            hint = " (see `decimal`)" * has_unread_comma(value)
             hint = " (a date to compare it with goes in quotes)" if as_date(value) else hint
             raise UnusableValueError(value, f"{quoted(value)} is not a number{hint}")
         return number
@@ -121,10 +122,25 @@ def without_noise(number: Fraction) -> Fraction:
     return Fraction(_TRUSTED.divide(number.numerator, number.denominator))
 
 
-def identity(value: Value) -> Value:
-    """What `distinct` tells apart: cells such as 1 and 1.0 are one value."""
+def interpreted(value: Value) -> Value:
+    """A cell as a number, if it is one."""
     number = parse_number(value) if isinstance(value, Cell) else None
     return value if number is None else number
+
+
+def is_code(value: Value) -> bool:
+    """Whether it has a leading zero, as 007 does."""
+    return isinstance(value, Cell) and value[:1] == "0" and value[1:2].isdigit()
+
+
+def identity(value: Value) -> Value:
+    """What tells cells apart: 1 and 1.0 are one value, and 7 and 007 are two."""
+    return value if is_code(value) else interpreted(value)
+
+
+def has_unread_comma(text: str) -> bool:
+    """Whether it would be a number, if it were clear what its commas are."""
+    return _WITH_COMMA.fullmatch(text) is not None
 
 
 @lru_cache(maxsize=1 << 10)

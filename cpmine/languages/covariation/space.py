@@ -12,7 +12,7 @@ from cpmine.data.attributes import SIGNS, Attributes, Signed, signed_table
 from cpmine.data.networks import Network
 from cpmine.data.numbers import Numbers
 from cpmine.data.table import Table
-from cpmine.errors import CpmineError
+from cpmine.errors import CpmineError, counted
 from cpmine.jit import Array
 from cpmine.languages.covariation import pairs
 from cpmine.languages.dominance import Containment
@@ -53,7 +53,11 @@ class CovariationSpace(SetSpace):
             "dataset": fixed_domain(network.vertex_table),
         }
         edges = len(self.ends) // 2
-        what = f"a graph of {count:,} vertices, {edges:,} edges" if edges else f"{count:,} rows"
+        what = (
+            f"a graph of {count:,} vertices, {counted(edges, 'edge')}"
+            if edges
+            else f"{count:,} rows"
+        )
         super().__init__(query.language, domains, f"{what}, {len(mined):,} attributes")
 
     def bind(self, primitive: Primitive) -> Expression:

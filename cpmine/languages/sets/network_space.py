@@ -10,6 +10,7 @@ import numpy as np
 
 from cpmine.data.networks import Network
 from cpmine.data.table import Table
+from cpmine.errors import counted
 from cpmine.jit import Array, kernel
 from cpmine.languages.sets.space import SetSpace
 from cpmine.languages.space import Domain, fixed_domain, picked
@@ -28,7 +29,9 @@ class NetworkSpace(SetSpace):
             "edges": Domain(tables["edges"], 0, lambda support: edge_count),
             "dataset": fixed_domain(tables["dataset"]),
         }
-        super().__init__(language, domains, f"a graph of {count:,} vertices, {edge_count:,} edges")
+        super().__init__(
+            language, domains, f"a graph of {count:,} vertices, {counted(edge_count, 'edge')}"
+        )
 
     @cached_property
     def degeneracy(self) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 from cpmine.data.graph_sources import labelling_of
 from cpmine.data.graphs import GraphDatabase
 from cpmine.data.table import Table
-from cpmine.errors import DataError, Place, QueryError
+from cpmine.errors import DataError, Place, QueryError, counted
 from cpmine.jit import Array
 from cpmine.languages.dominance import Containment
 from cpmine.languages.space import Domain, PlainSpace
@@ -97,7 +97,7 @@ class SubgraphSpace(PlainSpace):
         }
         self.description = "; ".join((
             f"{count:,} {'directed ' * database.directed}graph{'s' * (count != 1)}, "
-            f"{len(database.vertex_labels):,} vertices, {len(database.sources):,} edges",
+            f"{len(database.vertex_labels):,} vertices, {counted(len(database.sources), 'edge')}",
             *database.graphs.notes, *database.vertex_table.notes, *database.edge_table.notes,
         ))  # fmt: skip
 
