@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cpmine.checking import PROOF_SECONDS, Checked, check_query
 from cpmine.exporting import Exported, export_model
@@ -15,11 +15,13 @@ from cpmine.query.document import from_object
 from cpmine.query.model import Query
 from cpmine.resources import with_resources
 from cpmine.text_files import read_bytes
-
-if TYPE_CHECKING:
-    from cpmine.estimating import Estimate
-    from cpmine.execution import Progress
-    from cpmine.result import Result
+lazy from cpmine.conflicts import summarise
+lazy from cpmine.estimating import Estimate, estimate_query
+lazy from cpmine.execution import Execution, Progress
+lazy from cpmine.explaining import explain_query
+lazy from cpmine.matching.columns import match_result
+lazy from cpmine.result import Result, from_parquet
+lazy from cpmine.results.layout import layout_of
 
 ESTIMATE_SECONDS = 5.0
 
@@ -38,8 +40,8 @@ def mine(
     memory: int | str | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     scheduler: Any = None,
-    progress: "Callable[[Progress], None] | None" = None,
-) -> "Result":
+    progress: Callable[[Progress], None] | None = None,
+) -> Result:
     """Run a query, given as the path of a YAML file or as a dict.
 
     `data` replaces the query's data with a path or with objects in memory, and `params` replaces
@@ -60,14 +62,9 @@ def mine(
 
 
 def mine_query(
-    query: Query, data: Any, options: Options, progress: "Callable[[Progress], None] | None" = None
-) -> "Result":
+    query: Query, data: Any, options: Options, progress: Callable[[Progress], None] | None = None
+) -> Result:
     prepared = prepare(query, data, options)
-    from cpmine.conflicts import summarise
-    from cpmine.execution import Execution
-    from cpmine.result import Result
-    from cpmine.results.layout import layout_of
-
     execution = Execution(prepared, progress)
     found = execution.gather()
     return Result(layout_of(prepared.plan, data is not None), found, summarise(execution))
@@ -81,33 +78,27 @@ def estimate(
     jobs: int | None = None,
     timeout: float = ESTIMATE_SECONDS,
     plugins: Iterable[PlugIn] = (),
-) -> "Estimate":
+) -> Estimate:
     """Predict the count and the time of a native search, by sampling it for `timeout` seconds."""
-    from cpmine.estimating import estimate_query
-
     return estimate_query(*_load(query, data, params, plugins), Options(jobs=jobs, timeout=timeout))
 
 
-def load(path: str | os.PathLike[str]) -> "Result":
+def load(path: str | os.PathLike[str]) -> Result:
     """Read a result that was written as Parquet, with its query, versions and summary."""
-    from cpmine.result import from_parquet
-
     return from_parquet(read_bytes(Path(path)), Path(path))
 
 
 def match(
-    result: "Result | str | os.PathLike[str]",
+    result: Result | str | os.PathLike[str],
     data: Any,
     keys: Mapping[str, Any] | None = None,
     *,
     plugins: Iterable[PlugIn] = (),
-) -> "Result":
+) -> Result:
     """Find the patterns of a result in other data, and work out their columns there.
 
     The data is read as that of the result was. `keys` replace keys of the query's `data`.
     """
-    from cpmine.matching.columns import match_result
-
     saved = load(result) if isinstance(result, str | os.PathLike) else result
     given = from_object(keys, "keys").mapping("keys")
     data = Path(data) if isinstance(data, str | os.PathLike) else data
@@ -123,8 +114,6 @@ def explain(
     plugins: Iterable[PlugIn] = (),
 ) -> str:
     """Say what class each constraint has on this data, and how the search uses it."""
-    from cpmine.explaining import explain_query
-
     return explain_query(*_load(query, data, params, plugins), backend)
 
 

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 from cpmine.options import Options
 from cpmine.preparation import plan_in_full
 from cpmine.query.model import Query
+lazy from cpmine.backends.choice import choose_back_end
+lazy from cpmine.claims import judge_claims
+lazy from cpmine.per_time import Snapshots
 
 if TYPE_CHECKING:
     from cpmine.claims import Verdict
@@ -16,7 +19,7 @@ PROOF_SECONDS = 30.0
 @dataclass(frozen=True)
 class Checked:
     data: str
-    claims: tuple["Verdict", ...]
+    claims: tuple[Verdict, ...]
 
     def __str__(self) -> str:
         return "\n".join([f"Its data: {self.data}.", *map(str, self.claims)])
@@ -31,9 +34,6 @@ def check_query(query: Query, data: Any, options: Options) -> Checked:
 
 def _check_once(query: Query, data: Any, options: Options) -> Checked:
     plan = plan_in_full(query, data, options)
-    from cpmine.backends.choice import choose_back_end
-    from cpmine.claims import judge_claims
-
     choose_back_end(plan, options.backend)
     verdicts = judge_claims(plan, options.timeout or PROOF_SECONDS)
     return Checked(plan.space.description, tuple(verdicts))
@@ -41,8 +41,6 @@ def _check_once(query: Query, data: Any, options: Options) -> Checked:
 
 def _check_snapshots(query: Query, data: Any, options: Options) -> Checked:
     """A claim is proved only if it is in every snapshot."""
-    from cpmine.per_time import Snapshots
-
     snapshots, verdicts = Snapshots(query, data), dict[str, "Verdict"]()
     times = [time for time, present in enumerate(snapshots.timeline.present) if present.any()]
     share = replace(options, timeout=(options.timeout or PROOF_SECONDS) / len(times))

@@ -19,6 +19,7 @@ from cpmine.query.expressions import (
     walk,
 )
 from cpmine.query.model import Clause
+lazy from cpmine.backends.cpsat.proofs import seek_counterexample
 
 _SIZES = (2, 3, 4, 6, 10, 1 << 30)
 # The limit makes a trial repeatable; the timeout is for a claim that almost nothing meets.
@@ -75,8 +76,6 @@ def _doubt_about(plan: Plan, constraint: Constraint, seconds: float) -> str | No
     """None if the claim is proved, or else why not."""
     if not plan.query.language.is_one_set:
         return f"a claim about a {plan.query.language.name} is neither tested nor used"
-    from cpmine.backends.cpsat.proofs import seek_counterexample
-
     examine = partial(refuse_counterexample, plan.space, constraint)
     return seek_counterexample(plan, constraint.expression, seconds, examine)
 

@@ -23,7 +23,7 @@ class Place:
     def __str__(self) -> str:
         return self.source if self.line is None else f"{self.source}:{self.line}"
 
-    def within(self, offset: int, width: int) -> "Place":
+    def within(self, offset: int, width: int) -> Place:
         return replace(self, column=self.column + offset, width=width)
 
     def excerpt(self) -> str:

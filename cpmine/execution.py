@@ -28,6 +28,8 @@ from cpmine.results.settle import Settler
 from cpmine.results.summary import Optimum, Summary
 from cpmine.stopping import Stopper
 from cpmine.stopwatch import Stopwatch
+lazy from cpmine.checkpoints.journal import FileJournal
+lazy from cpmine.significance.testing import SignificanceTest
 
 _SECONDS_BETWEEN_PROGRESS = 0.25
 # More than this many patterns cannot even be sorted within the grace.
@@ -76,8 +78,6 @@ class Execution:
         if self.prepared.stopped_by:
             # The data is the unfinished result of a nested query, which will be another next time.
             return None
-        from cpmine.checkpoints.journal import FileJournal
-
         journal = FileJournal(checkpoint, data_digest(plan), plan.driver.is_loose)
         self._remarks += [f"It went on from {checkpoint.folder}."] * journal.is_resumed
         return journal
@@ -230,8 +230,6 @@ class Execution:
             yield batch
 
     def _keep_significant(self, stream: Iterable[Batch], step: Significance) -> Iterator[Batch]:
-        from cpmine.significance.testing import SignificanceTest
-
         test = SignificanceTest(self._plan, step, self._mine_again, self._should_stop)
         held = self._stopper.holding(stream, _COPIES_TO_COMPARE)
         kept = test.keep(Batch.gather(held, len(self._plan.measures)))

@@ -13,6 +13,9 @@ from cpmine.options import Options
 from cpmine.preparation import plan_in_full
 from cpmine.query.model import Best, Extremal, Query
 from cpmine.results.files import OutputFile
+lazy from cpmine.backends.cpsat.dimacs import Circuit
+lazy from cpmine.backends.cpsat.formulation import Formulation
+lazy from cpmine.languages.sets.space import SetSpace
 
 MAP_VERSION = 1
 _FORMATS = {".cnf": "dimacs", ".pb": "cpsat", ".pbtxt": "cpsat"}
@@ -43,9 +46,6 @@ def export_model(query: Query, data: Any, path: Path) -> Exported:
         raise QueryError("each snapshot has its own model. Choose one with `where` in `data`.")
     map_path, is_dimacs = path.with_name(f"{path.name}.json"), _FORMATS[suffix] == "dimacs"
     with OutputFile(path, query.files()) as output, OutputFile(map_path, query.files()) as names:
-        from cpmine.backends.cpsat.formulation import Formulation
-        from cpmine.languages.sets.space import SetSpace
-
         plan = plan_in_full(query, data, Options())
         formulation = Formulation(plan, with_ranking=not is_dimacs)
         step, objective = plan.ranking and plan.ranking.step, formulation.objective
@@ -95,8 +95,6 @@ def _write_proto(model: Any, output: OutputFile, as_text: bool) -> None:
 
 
 def _write_dimacs(model: Any, output: OutputFile) -> None:
-    from cpmine.backends.cpsat.dimacs import Circuit
-
     circuit = Circuit(model)
     output.stream.write(f"p cnf {circuit.variables} {len(circuit.clauses)}\n".encode())
     lines = (" ".join(map(str, [*clause, 0])) + "\n" for clause in circuit.clauses)

@@ -20,6 +20,7 @@ from cpmine.query.expressions import apply, number, size_of
 from cpmine.query.model import Clause, Query
 from cpmine.query.values import as_number
 from cpmine.results.settle import Settler
+lazy from cpmine.backends.native.motifs.search import ChosenMotifSearch
 
 _MOST_MEMBERS_AT_ONCE = 20_000_000
 
@@ -112,8 +113,6 @@ def _measure(
 
 def _measure_motifs(plan: Plan, codes: Ragged, should_stop: Callable[[], bool]) -> Array:
     """Only the search can count occurrences, so it goes down the path of each pattern."""
-    from cpmine.backends.native.motifs.search import ChosenMotifSearch
-
     found: dict[bytes, Array] = {}
     for size in np.unique(codes.lengths).tolist():
         cap = apply(">=", number(size), size_of("edges"))

@@ -39,7 +39,7 @@ class Options:
         ):
             raise CpmineError(f"timeout must be a number of seconds above 0, not {self.timeout!r}.")
 
-    def for_a_part(self, name: str, **changes: Any) -> "Options":
+    def for_a_part(self, name: str, **changes: Any) -> Options:
         """For a nested query or a snapshot."""
         return replace(self, checkpoint=self.checkpoint and self.checkpoint.part(name), **changes)
 
@@ -56,11 +56,11 @@ class Options:
 
 @dataclass(frozen=True)
 class Prepared:
-    plan: "Plan"
+    plan: Plan
     options: Options
     back_end: BackEnd
     seconds: dict[str, float]
     stopped_by: str | None = None
     """Set when a nested query did not finish."""
-    sample: "Prepared | None" = None
+    sample: Prepared | None = None
     """With `per: time`, the busiest snapshot, whose plan stands for those of the others."""

@@ -1,4 +1,4 @@
-"""From a query to its plan. Each stage imports what it needs, so a mistake is reported early."""
+"""From a query to its plan. Imports are lazy, so that a mistake is reported early."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -13,6 +13,15 @@ from cpmine.parsing.load import load_query
 from cpmine.query.expressions import Listing
 from cpmine.query.model import Clause, Query, Significance
 from cpmine.stopwatch import Stopwatch
+lazy from cpmine.backends.choice import choose_back_end
+lazy from cpmine.claims import with_claims_tested
+lazy from cpmine.data.networks import numbered_network
+lazy from cpmine.execution import Execution
+lazy from cpmine.nesting import patterns_as_items, sets_over_time
+lazy from cpmine.per_time import prepare_per_time
+lazy from cpmine.planning.planner import make_plan
+lazy from cpmine.planning.prospects import check_support_makes_sense
+lazy from cpmine.significance.checks import check_null
 
 if TYPE_CHECKING:
     from cpmine.languages.space import Space
@@ -30,17 +39,12 @@ def with_data_path(query: Query, path: Path) -> Query:
 def prepare(query: Query, data: Any, options: Options) -> Prepared:
     """`data` is an object in memory that stands in for the innermost path, or None."""
     if query.settings.per_time:
-        from cpmine.per_time import prepare_per_time
-
         return prepare_per_time(query, data, options, _prepare_once)
     return _prepare_once(query, data, options)
 
 
 def _prepare_once(query: Query, data: Any, options: Options) -> Prepared:
     plan, options, stopwatch, stopped_by = plan_query(query, data, options)
-    from cpmine.backends.choice import choose_back_end
-    from cpmine.claims import with_claims_tested
-
     plan = with_claims_tested(plan)
     back_end = choose_back_end(plan, options.backend)
     stopwatch.lap("plan")
@@ -48,7 +52,7 @@ def _prepare_once(query: Query, data: Any, options: Options) -> Prepared:
 
 
 class Planned(NamedTuple):
-    plan: "Plan"
+    plan: Plan
     options: Options
     """With the time that a nested query has left."""
     stopwatch: Stopwatch
@@ -62,8 +66,6 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
         backend = "native" if options.checkpoint or options.client else "auto"
         inner_options = options.for_a_part("inner", backend=backend, limit=None)
         inner = prepare(_as_source_of(query, query.data.query), data, inner_options)
-        from cpmine.nesting import patterns_as_items, sets_over_time
-
         if query.language.search == "events":
             data, stopped_by = sets_over_time(inner)
         else:
@@ -73,20 +75,15 @@ def plan_query(query: Query, data: Any, options: Options) -> Planned:
             options = replace(options, timeout=max(left, min(options.timeout / 10, 0.3)))
         stopwatch.lap("nested query")
     query, space = open_space(query, data)
-    from cpmine.planning.planner import make_plan
-    from cpmine.planning.prospects import check_support_makes_sense
-
     stopwatch.lap("read")
     for step in query.keep:
         if isinstance(step, Significance):
-            from cpmine.significance.checks import check_null
-
             check_null(query, space, step)
     check_support_makes_sense(plan := make_plan(query, space, options.push))
     return Planned(plan, options, stopwatch, stopped_by)
 
 
-def open_space(query: Query, data: Any) -> tuple[Query, "Space"]:
+def open_space(query: Query, data: Any) -> tuple[Query, Space]:
     """Read the data. The query comes back with what only the data can say of its language."""
     attributes = replace(query.data.attributes, find_quasi_cliques=_find_quasi_cliques)
     query = replace(query, data=replace(query.data, attributes=attributes))
@@ -97,9 +94,6 @@ def open_space(query: Query, data: Any) -> tuple[Query, "Space"]:
 def _find_quasi_cliques(
     count: int, edges: Any, gamma: Fraction, least: Fraction
 ) -> list[list[int]]:
-    from cpmine.data.networks import numbered_network
-    from cpmine.execution import Execution
-
     where = [f"quasi_clique({gamma})", f"size >= {least}"]
     query = load_query({"find": "vertex_set", "where": where, "keep": "maximal"})
     execution = Execution(prepare(query, numbered_network(count, edges), Options("native")))
@@ -109,7 +103,7 @@ def _find_quasi_cliques(
     return found.codes.tolist()
 
 
-def plan_in_full(query: Query, data: Any, options: Options) -> "Plan":
+def plan_in_full(query: Query, data: Any, options: Options) -> Plan:
     """For a proof or a model, which a partial nested query would make wrong."""
     planned = plan_query(query, data, replace(options, timeout=None))
     if planned.stopped_by:

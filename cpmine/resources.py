@@ -12,6 +12,7 @@ from cpmine.checkpoints.digests import query_digest
 from cpmine.errors import CpmineError, Place, optional_module
 from cpmine.options import Options
 from cpmine.query.model import Query
+lazy from cpmine.memory import parse_size
 
 _CONNECT_SECONDS = 10
 
@@ -26,8 +27,6 @@ def with_resources(
 ) -> Iterator[Options]:
     """`scheduler` is the address of a Dask scheduler, or a client."""
     if memory is not None:
-        from cpmine.memory import parse_size
-
         options = replace(options, memory=parse_size(memory))
     if checkpoint is not None or scheduler is not None:
         if options.backend not in ("auto", "native"):

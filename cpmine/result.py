@@ -18,6 +18,12 @@ from cpmine.results.cells import column_list, column_values, pattern_texts
 from cpmine.results.files import OutputFile, format_of
 from cpmine.results.layout import Delivery, Layout
 from cpmine.results.summary import Summary
+lazy from cpmine.languages.subgraph.fragments import smarts_of
+lazy from cpmine.report.notebook import preview
+lazy from cpmine.report.pictures import picture_of
+lazy from cpmine.results.arrow import ArrowTables
+lazy from cpmine.results.graphs import graph_of, result_graph
+lazy from cpmine.results.parquet import read_result
 
 _ROWS_AT_ONCE = 4096
 
@@ -70,19 +76,13 @@ class Pattern:
             return str(self.values["smarts"])
         if "labelling" not in self._space.learnt:
             raise CpmineError("only subgraphs of molecules have SMARTS.")
-        from cpmine.languages.subgraph.fragments import smarts_of
-
         return smarts_of(parse_pattern(self.text), self._space.learnt["labelling"])
 
     def to_networkx(self) -> Any:
         """The pattern as a graph."""
-        from cpmine.results.graphs import graph_of
-
         return graph_of(self._space, self._code, self.text)
 
     def _repr_svg_(self) -> str | None:
-        from cpmine.report.pictures import picture_of
-
         return picture_of(self._space, self._code, self.text)
 
 
@@ -142,8 +142,6 @@ class Result(Sequence[Pattern]):
         return from_parquet, (stream.getvalue(), Path.cwd() / "a pickle")
 
     def _repr_html_(self) -> str:
-        from cpmine.report.notebook import preview
-
         return preview(self.delivery())
 
     def to_pandas(self) -> Any:
@@ -155,15 +153,11 @@ class Result(Sequence[Pattern]):
         return frame
 
     def to_polars(self) -> Any:
-        from cpmine.results.arrow import ArrowTables
-
         polars = optional_module("polars", "to_polars")
         return polars.from_arrow(ArrowTables(self._layout).table(self._batch))
 
     def to_networkx(self) -> Any:
         """All the patterns as one multigraph, whose vertices have their pattern's columns."""
-        from cpmine.results.graphs import result_graph
-
         return result_graph(self._layout, self._batch, self.summary)
 
     def write(self, path: str | os.PathLike[str]) -> None:
@@ -189,6 +183,4 @@ class Result(Sequence[Pattern]):
 
 
 def from_parquet(content: bytes, path: Path) -> Result:
-    from cpmine.results.parquet import read_result
-
     return Result(*read_result(content, path))

@@ -44,7 +44,7 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.query, self.params, self.target = query, params, target
         self.jobs, self.plugins = jobs, plugins
 
-    def fit(self, X: Any, y: Any = None) -> "PatternFeatures":
+    def fit(self, X: Any, y: Any = None) -> PatternFeatures:
         if not isinstance(self.query, Mapping) and Path(self.query).suffix.lower() == ".parquet":
             result = load(self.query)
         else:

@@ -1,8 +1,10 @@
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import cpmine
+from cpmine.backends.native.output import new_output
 
 ROOT = Path(__file__).parents[1]
 NCI = ROOT / "specs" / "data" / "nci.csv"
@@ -32,3 +34,12 @@ def run_cli(*arguments, **options):
 def itemsets(source, *where, objects=None, plugins=(), **keys):
     query = {"data": source, "find": "itemset", "where": ["support >= 1", *where], **keys}
     return cpmine.mine(query, objects, plugins=plugins)
+
+
+def one_row_outputs():
+    """A search then reports after each pattern, as a long one does now and then."""
+
+    def one_row(worker, patterns, longest_code, largest_cover):
+        return new_output(1, len(worker.plan.measures), longest_code, largest_cover)
+
+    return mock.patch("cpmine.backends.native.worker.Worker.new_output", one_row)

@@ -1,10 +1,13 @@
 """Imports run one way, wherever in a file they stand."""
 
 import ast
+import re
+import subprocess
+import sys
 
 import networkx as nx
 
-from tests.helpers import ROOT
+from tests.helpers import ROOT, write
 
 # Each may import only from the lines above it.
 LAYERS = """
@@ -59,3 +62,14 @@ def test_each_part_imports_only_from_lower_layers():
 
 def test_no_modules_import_each_other():
     assert [c for c in nx.strongly_connected_components(module_graph()) if len(c) > 1] == []
+
+
+def test_a_native_run_imports_no_heavy_library(tmp_path):
+    """Annotations of a dataclass are evaluated, which is enough to set off a lazy import."""
+    query = write(tmp_path, "q.yaml", "data: b.dat\nfind: itemset\nwhere: support >= 1")
+    write(tmp_path, "b.dat", "a b")
+    command = [sys.executable, "-X", "importtime", "-m", "cpmine", "run", query]
+    runs = [subprocess.run(command, capture_output=True, text=True, check=True) for _ in range(2)]
+    imported = set(re.findall(r"\| +(\w+)", runs[-1].stderr))
+    heavy = "distributed igraph networkx numba ortools pandas pyarrow pysat rdkit scipy"
+    assert imported & {"numpy", *heavy.split()} == {"numpy"}

@@ -15,7 +15,6 @@ import pytest
 import cpmine
 from cpmine import memory
 from cpmine.backends import Means
-from cpmine.backends.native.output import new_output
 from cpmine.backends.native.sampling import Gauge, Sampler, average
 from cpmine.backends.native.worker import Demands
 from cpmine.checkpoints import journal
@@ -23,7 +22,7 @@ from cpmine.checkpoints.digests import query_digest
 from cpmine.options import Options
 from cpmine.parsing.load import load_query
 from cpmine.preparation import prepare
-from tests.helpers import CPMINE, NCI, ROOT, run_cli, write
+from tests.helpers import CPMINE, NCI, ROOT, one_row_outputs, run_cli, write
 from tests.test_random_queries import CASES, assert_matches_oracle, draw, run
 
 ENDLESS = {"find": "itemset", "where": "support >= 1"}, [range(40)]
@@ -55,7 +54,7 @@ def test_a_run_that_dies_after_any_commit_resumes_to_the_oracles_result(case_typ
         with (
             mock.patch.object(journal.FileJournal, "commit", commit_then_die),
             mock.patch.object(journal.FileJournal, "is_due", return_value=True),
-            mock.patch("cpmine.backends.native.worker.Worker.new_output", one_row_output),
+            one_row_outputs(),
             mock.patch("os.fsync"),
         ):
             for attempt in range(12):
@@ -69,10 +68,6 @@ def test_a_run_that_dies_after_any_commit_resumes_to_the_oracles_result(case_typ
         result = run(case, query, tmp_path, checkpoint=tmp_path / str(seed))
         assert_matches_oracle(result, case, patterns, query)
     assert resumed > 20
-
-
-def one_row_output(worker, patterns, longest_code, largest_cover):
-    return new_output(1, len(worker.plan.measures), longest_code, largest_cover)
 
 
 def test_kill_9_loses_and_repeats_nothing(tmp_path):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import cpmine
-from tests.helpers import ROOT
+from tests.helpers import ROOT, itemsets, one_row_outputs, write
 from tests.mutants.rules import read_rules
 
 
@@ -35,10 +35,81 @@ def test_Nset_lines_are_found_by_binary_search_in_a_long_column(seed):
     assert Counter(found) == Counter(
         block
         for block in blocks
-        if not any(other != block and all(map(le, block, other)) for other in blocks)
+        if not any(other != block and all(map(le, block, other, strict=True)) for other in blocks)
     )
 
 
 def subsets(elements):
     sizes = range(1, len(elements) + 1)
     return [frozenset(each) for size in sizes for each in combinations(elements, size)]
+
+
+def random_baskets(seed):
+    rng = random.Random(seed)
+    baskets = [set(rng.sample("abcdef", rng.randint(2, 5))) for _ in range(8)]
+    supports = {each: sum(each <= basket for basket in baskets) for each in subsets("abcdef")}
+    return baskets, {each: support for each, support in supports.items() if support}
+
+
+def item_sets(result):
+    return Counter(frozenset(each.text.strip("{}").split(", ")) for each in result)
+
+
+def maximal(sets):
+    return Counter(each for each in sets if not any(each < other for other in sets))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_Itemset_bounds_let_support_fall_to_the_floor(seed):
+    baskets, supports = random_baskets(seed)
+    expected = Counter(each for each in supports if supports[each] + len(each) == 4)
+    assert item_sets(itemsets(None, "support + size == 4", objects=baskets)) == expected
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_Itemset_extremes_need_not_take_in_an_open_item(seed, tmp_path):
+    (baskets, supports), values = random_baskets(seed), random.Random(seed).sample(range(-2, 4), 6)
+    weights = dict(zip("abcdef", values, strict=True))
+    table = write(tmp_path, "w.csv", "name,w\n" + "".join(f"{k},{v}\n" for k, v in weights.items()))
+    where = "size * min(i.w for i in items if i.w > 0) == 6"
+    expected = Counter(
+        each
+        for each in supports
+        if len(each) * min((weights[item] for item in each if weights[item] > 0), default=0) == 6
+    )
+    assert item_sets(itemsets({"tables": {"items": table}}, where, objects=baskets)) == expected
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_Itemset_choice_between_constants_follows_its_test(seed):
+    baskets, supports = random_baskets(seed)
+    result = itemsets(None, "(0 if size == 2 else 1) >= 1", objects=baskets, keep="maximal")
+    assert item_sets(result) == maximal([each for each in supports if len(each) != 2])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_Itemset_skyline_keeps_a_pattern_that_ties_with_an_earlier_one(seed):
+    baskets, supports = random_baskets(seed)
+    points = {each: (len(each), support) for each, support in supports.items()}
+    expected = Counter(
+        each
+        for each, own in points.items()
+        if not any(own != p and all(map(le, own, p, strict=True)) for p in points.values())
+    )
+    with one_row_outputs():
+        result = itemsets(None, objects=baskets, keep={"skyline": ["size", "support"]})
+    assert item_sets(result) == expected
+
+
+@pytest.mark.parametrize("backend", ["native", "sat", "cpsat"])
+def test_every_back_end_finds_each_maximal_Itemset(backend):
+    query = {"find": "itemset", "where": "support >= 3", "keep": "maximal"}
+    for baskets, supports in map(random_baskets, range(10)):
+        expected = maximal([each for each in supports if supports[each] >= 3])
+        assert item_sets(cpmine.mine(query, baskets, backend=backend)) == expected
+
+
+def test_a_Sequence_with_gaps_can_be_inside_a_more_frequent_one():
+    query = {"find": "sequence", "max_gap": 1, "where": "support >= 1", "keep": "maximal"}
+    result = cpmine.mine(query, [list("abc"), list("abc"), list("ac")])
+    assert [(each["size"], each["support"]) for each in result] == [(3, 2)]

@@ -23,7 +23,7 @@ class Means:
     jobs: int = 1
     client: Any = None
     """Of a Dask cluster, in place of threads."""
-    journal: "Journal | None" = None
+    journal: Journal | None = None
     tracks: bool = False
     """Whether it will be asked for its `share_done`."""
 
@@ -36,7 +36,7 @@ class Search(Protocol):
     def share_done(self) -> float | None:
         """An estimate, if there is one."""
 
-    def batches(self, should_stop: Callable[[], bool]) -> Generator["Batch"]:
+    def batches(self, should_stop: Callable[[], bool]) -> Generator[Batch]:
         """Every pattern that may meet the plan's constraints, once."""
 
     def raise_bar(self, bar: Number, code: Any) -> None:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from cpmine.backends import BackEnd
 from cpmine.errors import TooLargeError
@@ -12,9 +11,15 @@ from cpmine.planning.plan import Plan
 from cpmine.planning.program import FOR_CHECKS
 from cpmine.planning.prospects import count_sets
 from cpmine.query.model import Best
-
-if TYPE_CHECKING:
-    from cpmine.backends.cpsat.formulation import Formulation
+lazy from cpmine.backends.cpsat.formulation import Formulation
+lazy from cpmine.backends.cpsat.search import CpSatSearch, RankedCpSatSearch
+lazy from cpmine.backends.native.listed import ListedSearch
+lazy from cpmine.backends.native.motifs.search import MotifSearch
+lazy from cpmine.backends.native.sequences.search import SequenceSearch
+lazy from cpmine.backends.native.sets.search import SetSearch
+lazy from cpmine.backends.native.subgraphs.search import SubgraphSearch
+lazy from cpmine.backends.sat.search import SatSearch
+lazy from cpmine.backends.sat.structure import Structure, is_mostly_clauses
 
 # The native search tries this many sets in about the time that CP-SAT takes to start.
 _FEW_SETS = 10**7
@@ -38,8 +43,6 @@ def choose_back_end(plan: Plan, wanted: str) -> BackEnd:
         choice = _native(plan, "because the cover shrinks fast, and bounds on it cut the search")
     else:
         choice = _cpsat_if_linear(plan)
-    from cpmine.backends.sat.structure import is_mostly_clauses
-
     if choice.name == "native" and is_mostly_clauses(plan):
         with suppress(TooLargeError):
             return _sat(plan, "because it is mostly Boolean structure, where learnt clauses pay")
@@ -66,8 +69,6 @@ def _reads_cover(plan: Plan) -> bool:
 def _cpsat_if_linear(plan: Plan) -> BackEnd:
     if any(plan.program.wanted[register] & FOR_CHECKS for register in plan.primitives):
         return _native(plan, "because the query is not linear")
-    from cpmine.backends.cpsat.formulation import Formulation
-
     try:
         formulation = Formulation(plan, _MOST_TERMS_UNASKED)
     except TooLargeError:
@@ -82,39 +83,23 @@ def _cpsat_if_linear(plan: Plan) -> BackEnd:
 
 def _native(plan: Plan, reason: str) -> BackEnd:
     if (search := plan.query.language.search) == "sets":
-        from cpmine.backends.native.sets.search import SetSearch
-
         return BackEnd("native", reason, partial(SetSearch, plan))
     if search == "sequences":
-        from cpmine.backends.native.sequences.search import SequenceSearch
-
         return BackEnd("native", reason, partial(SequenceSearch, plan))
     if search == "events":
-        from cpmine.backends.native.listed import ListedSearch
-
         return BackEnd("native", reason, lambda means: ListedSearch(plan))
     if counted_sets(plan.space):
-        from cpmine.backends.native.motifs.search import MotifSearch
-
         return BackEnd("native", reason, partial(MotifSearch, plan))
-    from cpmine.backends.native.subgraphs.search import SubgraphSearch
-
     return BackEnd("native", reason, partial(SubgraphSearch, plan))
 
 
 def _sat(plan: Plan, reason: str) -> BackEnd:
-    from cpmine.backends.sat.search import SatSearch
-    from cpmine.backends.sat.structure import Structure
-
     structure = Structure(plan)
     ranking = "in the search: the best patterns so far are a bound that is propagated"
     return BackEnd("sat", reason, lambda means: SatSearch(structure), structure.uses, ranking)
 
 
-def _cpsat(plan: Plan, reason: str, built: "Formulation | None" = None) -> BackEnd:
-    from cpmine.backends.cpsat.formulation import Formulation
-    from cpmine.backends.cpsat.search import CpSatSearch, RankedCpSatSearch
-
+def _cpsat(plan: Plan, reason: str, built: Formulation | None = None) -> BackEnd:
     formulation = built or Formulation(plan)
     search = RankedCpSatSearch if formulation.axes else CpSatSearch
     ranking = "in the model: optimised until it is proved that no pattern is better"

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy from filelock import FileLock, Timeout
+
 from cpmine.errors import CpmineError, Place
 
 FORMAT_VERSION = 1
@@ -19,7 +21,7 @@ class Checkpoint:
     name: str = "search"
     """Of the files of one search. A nested query and each snapshot have their own."""
 
-    def part(self, name: str) -> "Checkpoint":
+    def part(self, name: str) -> Checkpoint:
         return Checkpoint(self.folder, f"{self.name}-{name}")
 
 
@@ -35,8 +37,6 @@ def storing(folder: Path) -> Iterator[None]:
 @contextmanager
 def claimed(folder: Path, query_digest: str) -> Iterator[Checkpoint]:
     """Make the folder, or check that it is this query's, and keep other runs out of it."""
-    from filelock import FileLock, Timeout
-
     place, path = Place(str(folder)), folder / "checkpoint.json"
     header = {"format": "cpmine checkpoint", "version": FORMAT_VERSION, "query": query_digest}
     if folder.is_file():
@@ -66,7 +66,7 @@ def _is_fresh(folder: Path, path: Path, header: dict[str, object]) -> bool:
         return True
     try:
         version, query = (json.loads(path.read_bytes())[key] for key in ("version", "query"))
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         cause = "its checkpoint.json is not that of a cpmine checkpoint."
         raise CpmineError(cause, place) from None
     if version != header["version"]:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from numbers import Number
 from types import CodeType, FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import numpy as np
 
 from cpmine.errors import DataError
 from cpmine.query.expressions import Attribute, Primitive
 from cpmine.query.model import Query
-
-if TYPE_CHECKING:
-    from cpmine.planning.plan import Plan
+lazy from cpmine.planning.plan import Plan
 
 # Helper functions may call each other without end.
 _DEEPEST = 5
@@ -57,10 +57,8 @@ def _names_in(code: CodeType) -> set[str]:
     return set(code.co_names).union(*inner)
 
 
-def data_digest(plan: "Plan") -> str:
+def data_digest(plan: Plan) -> str:
     """Of all that a search sees: the structure, the names, and the attributes that it reads."""
-    import numpy as np
-
     space, digest = plan.space, hashlib.sha256()
     for array in space.structure():
         digest.update(repr(len(array)).encode() + np.ascontiguousarray(array, "<i8").tobytes())

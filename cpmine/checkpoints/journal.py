@@ -87,7 +87,7 @@ class FileJournal:
                 header = json.loads(
                     text, object_hook=lambda o: arrays[o["array"]] if "array" in o else o
                 )
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        except OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile:
             raise self._damaged() from None
         if header["data"] != self._about["data"]:
             cause = "this checkpoint is of other data. Remove the folder, or name another."

@@ -16,6 +16,8 @@ from cpmine.cli.arguments import (
 )
 from cpmine.exporting import export_model
 from cpmine.options import Options
+lazy from cpmine.estimating import estimate_query
+lazy from cpmine.explaining import explain_query
 
 
 @click.command()
@@ -32,8 +34,6 @@ from cpmine.options import Options
 def estimate(jobs: int | None, timeout: float, **source: Any) -> None:
     """Predict how many patterns QUERY has, and how long the native search takes."""
     query = given_query(**source)
-    from cpmine.estimating import estimate_query
-
     click.echo(estimate_query(query, None, Options(jobs=jobs, timeout=timeout)))
 
 
@@ -42,8 +42,6 @@ def estimate(jobs: int | None, timeout: float, **source: Any) -> None:
 def explain(backend: str, **source: Any) -> None:
     """Show the class of each constraint and how the search uses it."""
     query = given_query(**source)
-    from cpmine.explaining import explain_query
-
     click.echo(explain_query(query, None, backend))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -32,10 +32,13 @@ from cpmine.plug_ins import load_plug_ins
 from cpmine.preparation import prepare
 from cpmine.resources import with_resources
 from cpmine.results.files import OutputFile
-
-if TYPE_CHECKING:
-    from cpmine.execution import Execution
-    from cpmine.results.summary import Summary
+lazy from cpmine.conflicts import summarise
+lazy from cpmine.execution import Execution
+lazy from cpmine.explaining import describe_statistics
+lazy from cpmine.matching.columns import match_result
+lazy from cpmine.results.layout import Delivery, layout_of
+lazy from cpmine.results.summary import Summary
+lazy from cpmine.results.terminal import ProgressLine
 
 
 @click.command()
@@ -88,8 +91,6 @@ def run(
         summary = execution.summary()
     details = []
     if stats:
-        from cpmine.explaining import describe_statistics
-
         details = [f"{phase}: {seconds:.3f} s" for phase, seconds in summary.seconds.items()]
         details += describe_statistics(prepared.plan, execution.statistics())
     conclude(summary, file, details)
@@ -97,13 +98,8 @@ def run(
 
 def _deliver(
     prepared: Prepared, form: str | None, file: OutputFile | None, shows_progress: bool | None
-) -> tuple["Execution", Callable[[], "Summary"]]:
+) -> tuple[Execution, Callable[[], Summary]]:
     """Search and send the patterns on their way; with no `form`, only their number."""
-    from cpmine.conflicts import summarise
-    from cpmine.execution import Execution
-    from cpmine.results.layout import Delivery, layout_of
-    from cpmine.results.terminal import ProgressLine
-
     progress = ProgressLine()
     streams_to_screen = form not in (None, "table") and not file and sys.stdout.isatty()
     if shows_progress is None:
@@ -160,8 +156,6 @@ def match(
     plugins: tuple[Path, ...],
 ) -> None:
     """Find the patterns of RESULT, a .parquet file from `run`, in other DATA."""
-    from cpmine.matching.columns import match_result
-
     saved = load(result)
     form = chosen_format(output, form, saved.delivery().layout.space.language.output_formats)
     matched = match_result(saved, data, assignments("--with", keys), load_plug_ins(plugins))

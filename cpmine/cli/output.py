@@ -5,16 +5,15 @@ import sys
 import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from cpmine.cli.arguments import PATH
 from cpmine.results.files import FORMAT_OF_SUFFIX, OutputFile, format_of
-
-if TYPE_CHECKING:
-    from cpmine.results.layout import Delivery
-    from cpmine.results.summary import Summary
+lazy from cpmine import writing
+lazy from cpmine.results import terminal
+lazy from cpmine.results.layout import Delivery
+lazy from cpmine.results.summary import Summary
 
 BAD_INPUT, STOPPED_EARLY, INTERRUPTED = 2, 3, 130
 _FORMATS = click.Choice(["table", *dict.fromkeys(FORMAT_OF_SUFFIX.values())])
@@ -39,11 +38,8 @@ def chosen_format(output: Path | None, form: str | None, formats: tuple[str, ...
     return form
 
 
-def send(delivery: "Delivery", form: str, file: OutputFile | None) -> str:
+def send(delivery: Delivery, form: str, file: OutputFile | None) -> str:
     """Write the patterns, or return the table to print."""
-    from cpmine import writing
-    from cpmine.results import terminal
-
     if form == "table":
         return terminal.table(delivery.layout, delivery.batches)
     delivery = delivery._replace(folder=file.path.parent) if file else delivery
@@ -51,7 +47,7 @@ def send(delivery: "Delivery", form: str, file: OutputFile | None) -> str:
     return ""
 
 
-def conclude(summary: "Summary", file: OutputFile | None, details: Iterable[str] = ()) -> None:
+def conclude(summary: Summary, file: OutputFile | None, details: Iterable[str] = ()) -> None:
     click.echo(str(summary) + (f"\nWritten to {file.path}." if file else ""), err=True)
     for line in details:
         click.echo(f"  {line}", err=True)

@@ -11,6 +11,9 @@ from cpmine.cli.arguments import PATH, assignments, takes_data_keys
 from cpmine.errors import CpmineError, DataError, Place
 from cpmine.languages import LANGUAGES
 from cpmine.results.files import OutputFile
+lazy from cpmine.catalogue import describe
+lazy from cpmine.parsing.schema import query_schema
+lazy from cpmine.starter.writing import starter_for
 
 _SCHEMA_FILE = "cpmine.schema.json"
 _STARTERS = [name for name, language in LANGUAGES.items() if language.formats]
@@ -25,8 +28,6 @@ def init(data: Path, output: Path | None, find: str | None, keys: tuple[str, ...
     """Describe DATA, and write a query to start from."""
     if output and output.exists():
         raise CpmineError("this exists already. Remove it, or write elsewhere.", Place(str(output)))
-    from cpmine.starter.writing import starter_for
-
     with OutputFile(output, ()) if output else nullcontext() as file:
         try:
             starter = starter_for(
@@ -48,8 +49,6 @@ def init(data: Path, output: Path | None, find: str | None, keys: tuple[str, ...
 
 
 def _schema_text() -> str:
-    from cpmine.parsing.schema import query_schema
-
     return json.dumps(query_schema(), indent=1) + "\n"
 
 
@@ -63,8 +62,6 @@ def schema() -> None:
 @click.argument("language", type=click.Choice(list(LANGUAGES)), required=False)
 def list_(language: str | None) -> None:
     """List the pattern languages, with their sets, measures and constraints."""
-    from cpmine.catalogue import describe
-
     click.echo(
         "\n\n".join(describe(LANGUAGES[name]) for name in ([language] if language else LANGUAGES))
     )

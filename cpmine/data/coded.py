@@ -18,7 +18,7 @@ class Coded(NamedTuple):
     codes: Integers
     names: Sequence[Any]
 
-    def take(self, rows: Any) -> "Coded":
+    def take(self, rows: Any) -> Coded:
         return Coded(self.codes[rows], self.names)
 
     def tolist(self) -> list[Any]:
@@ -28,7 +28,7 @@ class Coded(NamedTuple):
         """The first that has a name."""
         return int(np.argmax(self.codes == self.names.index(name)))
 
-    def compacted(self) -> "Coded":
+    def compacted(self) -> Coded:
         """With only the names that are used, in the order in which they first occur."""
         firsts, new_codes = (
             first_rows(self.codes, len(self.names)),

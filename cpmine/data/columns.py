@@ -72,7 +72,7 @@ class Column:
             raise DataError(cause, self.locate(self.keys.row_of("")))
         return self.keys
 
-    def shared_by(self, groups: Integers, group_count: int, name: str, what: str) -> "Column":
+    def shared_by(self, groups: Integers, group_count: int, name: str, what: str) -> Column:
         """One value for each group of rows. To read it is an error if a group's rows disagree."""
 
         def load() -> Sequence[Value]:
@@ -86,7 +86,7 @@ class Column:
 
         return Column(load, lambda group: self.locate(int(np.argmax(groups == group))))
 
-    def take(self, rows: RowNumbers) -> "Column":
+    def take(self, rows: RowNumbers) -> Column:
         return Selection(self, rows)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cpmine.data.edge_lists import read_edge_list
 from cpmine.data.formats import format_of, table_in
@@ -17,9 +17,15 @@ from cpmine.data.tu import read_tu
 from cpmine.errors import DataError, Place, QueryError
 from cpmine.query.model import DataSpec
 from cpmine.text_files import suffix_of
-
-if TYPE_CHECKING:
-    from cpmine.data.molecules import Labelling
+lazy from cpmine.data.graph_formats import as_networkx, read_graphml
+lazy from cpmine.data.molecule_files import (
+    from_molecules,
+    from_smiles_table,
+    read_sdf,
+    read_smiles_table,
+)
+lazy from cpmine.data.molecules import Labelling
+lazy from cpmine.data.networkx_graphs import from_networkx
 
 _RowFilter = Callable[[Table], Iterable[int]]
 _FORMAT_OF_SUFFIX = {
@@ -73,9 +79,7 @@ def load_graphs(
     return replace(selected, graphs=noting_dropped(selected.graphs, database.graphs.length))
 
 
-def labelling_of(spec: DataSpec) -> "Labelling":
-    from cpmine.data.molecules import Labelling
-
+def labelling_of(spec: DataSpec) -> Labelling:
     chosen = {"atoms": spec.atoms, "bonds": spec.bonds}
     return Labelling(**{key: value for key, value in chosen.items() if value is not None})
 
@@ -119,14 +123,10 @@ def _from_file(format_name: str, spec: DataSpec, wanted: _RowFilter) -> GraphDat
     if format_name == "edges":
         return read_edge_list(spec)
     if format_name == "graphml":
-        from cpmine.data.graph_formats import read_graphml
-
         return read_graphml(spec.file.path, spec)
     if format_name == "tu":
         database = read_tu(spec.file.path, bool(spec.directed))
         return replace(database, graphs=database.graphs.renamed(spec.file))
-    from cpmine.data.molecule_files import from_smiles_table, read_sdf, read_smiles_table
-
     if format_name == "sdf":
         return read_sdf(spec.file, labelling_of(spec))
     return from_smiles_table(read_smiles_table(spec.file), labelling_of(spec), wanted)
@@ -134,8 +134,6 @@ def _from_file(format_name: str, spec: DataSpec, wanted: _RowFilter) -> GraphDat
 
 def _from_memory(data: Any, spec: DataSpec, wanted: _RowFilter) -> GraphDatabase:
     if hasattr(data, "columns"):
-        from cpmine.data.molecule_files import from_smiles_table
-
         _check_keys(spec, molecular=True)
         table, index = frame_table(data, spec.file)
         return from_smiles_table(table, labelling_of(spec), wanted, index)
@@ -148,10 +146,5 @@ def _from_memory(data: Any, spec: DataSpec, wanted: _RowFilter) -> GraphDatabase
     molecular = not hasattr(items[0], "is_directed")
     _check_keys(spec, molecular)
     if not molecular:
-        from cpmine.data.graph_formats import as_networkx
-        from cpmine.data.networkx_graphs import from_networkx
-
         return from_networkx(list(map(as_networkx, items)), ids, spec)
-    from cpmine.data.molecule_files import from_molecules
-
     return from_molecules(items, ids, spec.file, labelling_of(spec))

@@ -36,7 +36,7 @@ class GraphDatabase:
     labelling: Mapping[str, Sequence[str]] | None = None
     """For molecules, the features in the labels of their `atoms` and `bonds`."""
 
-    def select(self, graphs: Sequence[int]) -> "GraphDatabase":
+    def select(self, graphs: Sequence[int]) -> GraphDatabase:
         """Some of the graphs, given in rising order, and only the labels that they use."""
         kept = np.zeros(len(self.graph_ids), bool)
         kept[np.asarray(graphs, int)] = True

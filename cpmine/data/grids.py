@@ -6,6 +6,8 @@ from itertools import chain, count, repeat
 from typing import Any, NamedTuple, cast
 
 import numpy as np
+lazy import pyarrow
+lazy from pyarrow import compute
 
 from cpmine.data.coded import Coded, Integers, encode
 
@@ -23,7 +25,7 @@ class Grid(NamedTuple):
     """The marks that numbers may have if the query names none; see `text_column`."""
 
     @staticmethod
-    def of(rows: Iterable[Sequence[str]], first_line: int, cells_span_lines: bool) -> "Grid":
+    def of(rows: Iterable[Sequence[str]], first_line: int, cells_span_lines: bool) -> Grid:
         # No line of Python runs for each row. None ends one.
         numbers: dict[Any, int] = defaultdict(count().__next__, {None: -1})
         parts = chain([[""]], chain.from_iterable(zip(rows, repeat((None,)))))
@@ -36,11 +38,8 @@ class Grid(NamedTuple):
         return _trimmed(Coded(codes, written), starts, lines)
 
     @staticmethod
-    def of_plain_text(text: str, delimiter: str, first_line: int) -> "Grid":
+    def of_plain_text(text: str, delimiter: str, first_line: int) -> Grid:
         """For text without quotes, not parted by spaces. It is twice as fast on a large file."""
-        import pyarrow
-        from pyarrow import compute
-
         # A blank first row gives BLANK its code.
         content = f"\n{text}".encode()
         buffers = map(pyarrow.py_buffer, (np.array([0, len(content)]), content))
@@ -61,7 +60,7 @@ class Grid(NamedTuple):
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         return ((int(line), self.row(number)) for number, line in enumerate(self.lines))
 
-    def above(self, row: int) -> "Grid":
+    def above(self, row: int) -> Grid:
         cells = self.cells.take(slice(self.starts[row]))
         return Grid(cells, self.starts[: row + 1], self.lines[:row], self.decimal)
 

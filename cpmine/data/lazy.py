@@ -2,12 +2,9 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Generic, TypeVar
-
-Value = TypeVar("Value")
 
 
-class Lazy(Generic[Value]):
+class Lazy[Value]:
     """Unlike a closure under `functools.cache`, it can be sent to a cluster."""
 
     def __init__(self, load: Callable[[], Value]) -> None:

@@ -25,14 +25,14 @@ class Numbers(NamedTuple):
     """For each of the `values`, the nearest float, or NaN if it is missing."""
 
     @staticmethod
-    def of_floats(floats: NDArray[np.float64]) -> "Numbers":
+    def of_floats(floats: NDArray[np.float64]) -> Numbers:
         different, codes = np.unique(floats, return_inverse=True)
         return Numbers(codes, different.tolist(), different)
 
     def exact(self, code: int) -> Any:
         return as_number(from_python(self.values[code]))
 
-    def taken(self, rows: Integers) -> "Numbers":
+    def taken(self, rows: Integers) -> Numbers:
         """Some rows, where the row MISSING has no value."""
         codes = np.append(self.codes, len(self.values))[rows]
         return Numbers(codes, [*self.values, None], np.append(self.floats, np.nan))

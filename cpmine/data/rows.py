@@ -40,7 +40,7 @@ class Rows:
     def primitive(self, primitive: Primitive) -> Value:
         raise TypeError(f"{primitive.name} needs a pattern")
 
-    def with_members(self, rows: list[int]) -> "Rows":
+    def with_members(self, rows: list[int]) -> Rows:
         raise TypeError("an order needs a pattern")
 
     def value(self, expression: Expression) -> Value:

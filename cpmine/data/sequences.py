@@ -37,7 +37,7 @@ class Steps:
     items: Integers
 
     @staticmethod
-    def of(owners: Integers, times: Integers, items: Integers) -> "Steps":
+    def of(owners: Integers, times: Integers, items: Integers) -> Steps:
         gaps, changes = np.diff(times), np.diff(owners)
         # Files are mostly in order already, and sorting would take most of the time to read them.
         if (

@@ -30,15 +30,15 @@ class Table:
     def __getitem__(self, name: str) -> Column:
         return self.columns[self.find(name) or name]
 
-    def take(self, rows: RowNumbers) -> "Table":
+    def take(self, rows: RowNumbers) -> Table:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, length=len(rows), columns=columns)
 
-    def with_column(self, name: str, load: Callable[[], Sequence[Value]]) -> "Table":
+    def with_column(self, name: str, load: Callable[[], Sequence[Value]]) -> Table:
         column = Column(load, lambda row: Place(self.source))
         return replace(self, columns={**self.columns, name: column})
 
-    def with_defaults(self, columns: Mapping[str, Column]) -> "Table":
+    def with_defaults(self, columns: Mapping[str, Column]) -> Table:
         """Add the columns whose names are still free."""
         free = {name: column for name, column in columns.items() if self.find(name) is None}
         return replace(self, columns={**self.columns, **free})
@@ -49,7 +49,7 @@ class Table:
             raise DataError(unknown("column", name, self.columns) + hint, Place(self.source, 1))
         return self[name]
 
-    def renamed(self, spec: FileSpec) -> "Table":
+    def renamed(self, spec: FileSpec) -> Table:
         """Apply `columns`. A renamed column keeps its position."""
         names: dict[str, list[str]] = {}
         notes = self.notes
@@ -69,7 +69,7 @@ class Table:
         columns = {new: column for old, column in self.columns.items() for new in kept.get(old, ())}
         return replace(self, columns=columns, notes=notes)
 
-    def joined(self, key: str, side: "Table") -> "Table":
+    def joined(self, key: str, side: Table) -> Table:
         """Add the columns of a side table, whose first column holds values of `key`."""
         (key_name, side_keys), *added = side.columns.items()
         if not added:

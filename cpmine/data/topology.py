@@ -13,6 +13,7 @@ from typing import Any
 import click
 import numpy as np
 from numpy.typing import NDArray
+lazy import igraph
 
 from cpmine.caches import cache_folder, store
 from cpmine.data.coded import Integers
@@ -50,8 +51,6 @@ class Topology:
 
     @cached_property
     def _graph(self) -> Any:
-        import igraph
-
         return igraph.Graph(n=self._count, edges=self._edges.tolist())
 
     def degree(self) -> Any:
@@ -131,8 +130,6 @@ def _group_sizes(clustering: Any) -> Any:
 
 @contextmanager
 def _seeded() -> Iterator[None]:
-    import igraph
-
     igraph.set_random_number_generator(random.Random(0))
     try:
         yield

@@ -24,7 +24,7 @@ class Entries:
     items: Coded
     table: Table | None = None
 
-    def take(self, rows: Any) -> "Entries":
+    def take(self, rows: Any) -> Entries:
         table = self.table and self.table.take(rows)
         return Entries(self.transactions[rows], self.items.take(rows), table)
 

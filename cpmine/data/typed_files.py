@@ -8,6 +8,8 @@ from unicodedata import normalize
 
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError
+lazy import pyarrow
+lazy from pyarrow import parquet
 
 from cpmine.data.coded import encode
 from cpmine.data.columns import Column, Deferred
@@ -44,9 +46,6 @@ def read_workbook(spec: FileSpec) -> Grid:
 
 
 def read_parquet(spec: FileSpec) -> Table:
-    import pyarrow
-    from pyarrow import parquet
-
     assert spec.path is not None
     source = str(spec.path)
     try:
@@ -66,8 +65,6 @@ def read_parquet(spec: FileSpec) -> Table:
 
 
 def _parquet_column(name: str, cells: Any, spec: FileSpec) -> Column:
-    import pyarrow
-
     source, types = str(spec.path), pyarrow.types
 
     def as_text() -> Column:

@@ -93,14 +93,11 @@ def _item_names(name: str, column: Column, cells: Coded, coding: Coding) -> Iter
     values: list[Any] = list(cells.names if coding == "text" else map(interpreted, cells.names))
     values = list(map(_as_flag, values)) if coding == "flag" else values
     for code, each in enumerate(values if coding != "text" else ()):
-        if coding == "flag" and each not in (0, 1, None):
-            cause = f"{name} had only 0 and 1, but has {quoted(as_text(each))} here."
-        elif isinstance(each, str):
+        if isinstance(each, str):
             hint = " (see `decimal`)" * has_unread_comma(each)
-            cause = f"{name} has bins, but {quoted(each)} is not a number{hint}."
-        else:
-            continue
-        raise DataError(cause, column.locate(int(np.argmax(cells.codes == code))))
+            has = "had numbers" if coding == "flag" else "has bins"
+            cause = f"{name} {has}, but {quoted(each)} is not a number{hint}."
+            raise DataError(cause, column.locate(int(np.argmax(cells.codes == code))))
     if coding == "flag":
         return (name if flag == 1 else None for flag in values)
     if isinstance(coding, str):

@@ -6,7 +6,7 @@ has to compile one imports Numba, which takes longer than most searches.
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from cpmine.jit.marks import MARKS, Mark
 
 Array = Any
 Record = Any
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A function is compiled anew for each integer width and each literal that it is called with.
 int64 = cast(Callable[[Any], int], np.int64)
@@ -27,7 +26,7 @@ def record(**fields: Any) -> np.dtype[Any]:
     return np.dtype(list(fields.items()), align=True)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
 
     @wraps(function)
@@ -45,25 +44,27 @@ def with_arguments(function: Callable[..., Any], *fixed: Any) -> Callable[..., A
     return Call(cast(Any, function).__wrapped__, fixed)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function into each kernel that calls it. Python can still call it as it is."""
     MARKS.append(Mark(function, {"forceinline": True}))
     return function
 
 
-def spliced(function: Function) -> Function:
+def spliced[Function: Callable[..., Any]](function: Function) -> Function:
     """Paste a function into its callers uncompiled, which saves a pass over its large callees."""
     MARKS.append(Mark(function, {"inline": "always"}))
     return function
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that kernels call, and that is too large to copy into each."""
     MARKS.append(Mark(function, {}))
     return function
 
 
-def implements(hook: Callable[..., Any], owner: type) -> Callable[[Function], Function]:
+def implements[Function: Callable[..., Any]](
+    hook: Callable[..., Any], owner: type
+) -> Callable[[Function], Function]:
     """Make a function the body of `hook` in kernels whose first argument is an `owner` tuple.
 
     A kernel that calls hooks is compiled once for each owner, with no cost at run time.

@@ -99,7 +99,7 @@ def _define(operation: Any, lower: Lowering, returns: Any, *kinds: type) -> None
 
     class Template(templates.AbstractTemplate):  # type: ignore[misc]
         def generic(self, given: Any, keywords: Any) -> Any:
-            if len(given) != len(kinds) or not all(map(isinstance, given, kinds)):
+            if len(given) != len(kinds) or not all(map(isinstance, given, kinds, strict=True)):
                 return None
             pairs = zip(given, kinds, strict=True)
             widened = (types.int64 if kind is types.Integer else each for each, kind in pairs)

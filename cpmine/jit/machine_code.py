@@ -15,8 +15,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+lazy from llvmlite import binding
+
 from cpmine.caches import cache_folder, store
 from cpmine.stopwatch import Stopwatch
+lazy from cpmine.jit.compiler import compile_kernel
 
 _NUMBA_SETTINGS = ("BOUNDSCHECK", "CPU_NAME", "CPU_FEATURES", "OPT")
 _log = logging.getLogger("cpmine")
@@ -52,8 +55,6 @@ def _code_of(function: Callable[..., Any], kinds: tuple[Any, ...]) -> list[bytes
         if path:
             return zlib.decompress(path.read_bytes()).split(b"\n", 2)
     _announce_compilation()
-    from cpmine.jit.compiler import compile_kernel
-
     parts = compile_kernel(function, kinds)
     if path:
         store(path, zlib.compress(b"\n".join(parts)))
@@ -72,8 +73,6 @@ def _linked(symbol: bytes, returns: bytes, object_file: bytes) -> Entry:
 
 @cache
 def _llvm() -> Any:
-    from llvmlite import binding
-
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     return binding

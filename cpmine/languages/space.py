@@ -194,5 +194,5 @@ class PatternRows(Rows):
         name = self._space.language.member_set or ""
         return call_plug_in(primitive, self.tables[name], self.elements(name))
 
-    def with_members(self, rows: list[int]) -> "PatternRows":
+    def with_members(self, rows: list[int]) -> PatternRows:
         return PatternRows(self._space, self._code[np.isin(self._code & MEMBER_BITS, rows)])

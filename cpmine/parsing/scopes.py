@@ -16,7 +16,7 @@ from cpmine.query.expressions import (
 @dataclass(frozen=True)
 class Scope:
     source: Source
-    names: Mapping[str, "Element | Argument"] = field(default_factory=dict)
+    names: Mapping[str, Element | Argument] = field(default_factory=dict)
     callers: tuple[Definition, ...] = ()
     """The definitions being expanded; `source` is the body of the last."""
     called_at: Place | None = None

@@ -56,7 +56,7 @@ def parse_expression(node: Node, what: str = "an expression") -> Source:
     except SyntaxError as failure:
         place = start.within((failure.offset or len(text) + 1) - 1, 1)
         raise QueryError(f"{failure.msg.split('. ')[0]}. {_advice(text)}", place) from None
-    except (RecursionError, MemoryError, ValueError):
+    except RecursionError, MemoryError, ValueError:
         raise QueryError("this expression is too deeply nested or is not text.", start) from None
 
 

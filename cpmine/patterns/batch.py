@@ -30,16 +30,16 @@ class Batch:
     """Sorts the batches of a search into an order that does not depend on its threads."""
 
     @staticmethod
-    def gather(batches: Iterable["Batch"], measure_count: int) -> "Batch":
+    def gather(batches: Iterable[Batch], measure_count: int) -> Batch:
         runs = sorted(filter(None, batches), key=lambda batch: batch.position)
         return runs[0] if len(runs) == 1 else Batch.concatenate([Batch.empty(measure_count), *runs])
 
     @staticmethod
-    def empty(measure_count: int) -> "Batch":
+    def empty(measure_count: int) -> Batch:
         return Batch.of_codes(Ragged.of_rows([]), measure_count)
 
     @staticmethod
-    def of_codes(codes: Ragged, measure_count: int) -> "Batch":
+    def of_codes(codes: Ragged, measure_count: int) -> Batch:
         """With zeros for all that is known of them."""
         zeros = np.zeros(len(codes), np.int64)
         covers = Ragged.of_lengths(zeros, np.zeros(0, np.int32))
@@ -47,7 +47,7 @@ class Batch:
         return Batch(codes, covers, zeros, zeros, measures, zeros > 0)
 
     @staticmethod
-    def concatenate(batches: Sequence["Batch"]) -> "Batch":
+    def concatenate(batches: Sequence[Batch]) -> Batch:
         columns = ([getattr(batch, each.name) for batch in batches] for each in fields(Batch)[:-1])
         codes, covers, *arrays = columns
         supports, hashes, measures, unsure = map(np.concatenate, arrays)
@@ -62,13 +62,13 @@ class Batch:
         codes, covers, *arrays = (getattr(self, each.name) for each in fields(Batch)[:-1])
         return sum(each.nbytes for each in (*vars(codes).values(), *vars(covers).values(), *arrays))
 
-    def take(self, rows: Array) -> "Batch":
+    def take(self, rows: Array) -> Batch:
         arrays = (self.supports, self.cover_hashes, self.measures, self.unsure)
         supports, hashes, measures, unsure = (each[rows] for each in arrays)
         codes, covers = self.codes.take(rows), self.covers.take(rows)
         return Batch(codes, covers, supports, hashes, measures, unsure, self.position)
 
-    def in_slices(self, rows: int) -> Iterator["Batch"]:
+    def in_slices(self, rows: int) -> Iterator[Batch]:
         for first in range(0, len(self), rows):
             yield (
                 self

@@ -21,23 +21,23 @@ class Ragged:
     items: Array
 
     @staticmethod
-    def of_lengths(lengths: Any, items: Array) -> "Ragged":
+    def of_lengths(lengths: Any, items: Array) -> Ragged:
         return Ragged(np.append(0, np.cumsum(lengths, dtype=np.int64)), items)
 
     @staticmethod
-    def of_rows(rows: Sequence[Any]) -> "Ragged":
+    def of_rows(rows: Sequence[Any]) -> Ragged:
         items = np.concatenate([np.zeros(0, np.int64), *(np.asarray(r, np.int64) for r in rows)])
         return Ragged.of_lengths(list(map(len, rows)), items)
 
     @staticmethod
-    def grouping(keys: Array, key_count: int, values: Array | None = None) -> "Ragged":
+    def grouping(keys: Array, key_count: int, values: Array | None = None) -> Ragged:
         """Row k has, in their order, the values whose key is k; by default, their positions."""
         starts, order = np.zeros(key_count + 2, np.int64), np.empty(len(keys), np.int64)
         _counting_sort(np.ascontiguousarray(keys, np.int64), starts, order)
         return Ragged(starts[:-1], order if values is None else values[order])
 
     @staticmethod
-    def concatenate(parts: Sequence["Ragged"]) -> "Ragged":
+    def concatenate(parts: Sequence[Ragged]) -> Ragged:
         lengths = np.concatenate([part.lengths for part in parts])
         return Ragged.of_lengths(lengths, np.concatenate([part.items for part in parts]))
 
@@ -56,19 +56,19 @@ class Ragged:
         """The row of each item."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
-    def where(self, kept: Array) -> "Ragged":
+    def where(self, kept: Array) -> Ragged:
         """With only some items."""
         return Ragged(np.append(0, np.cumsum(kept))[self.starts], self.items[kept])
 
-    def firsts(self) -> "Ragged":
+    def firsts(self) -> Ragged:
         return Ragged(np.arange(len(self) + 1), self.items[self.starts[:-1]])
 
-    def beside(self, other: "Ragged") -> "Ragged":
+    def beside(self, other: Ragged) -> Ragged:
         """Each row, followed by that of the other."""
         positions = np.repeat(self.starts[1:], other.lengths)
         return Ragged(self.starts + other.starts, np.insert(self.items, positions, other.items))
 
-    def split_first(self) -> tuple[Array, "Ragged"]:
+    def split_first(self) -> tuple[Array, Ragged]:
         """The first item of each row, and the rows without it."""
         firsts = self.starts[:-1]
         return self.items[firsts], Ragged(
@@ -79,12 +79,12 @@ class Ragged:
         items = self.items.tolist()
         return [items[start:end] for start, end in pairwise(self.starts.tolist())]
 
-    def take(self, rows: Array) -> "Ragged":
+    def take(self, rows: Array) -> Ragged:
         lengths = self.starts[rows + 1] - self.starts[rows]
         shifts = np.repeat(self.starts[rows] - (np.cumsum(lengths) - lengths), lengths)
         return Ragged.of_lengths(lengths, self.items[shifts + np.arange(len(shifts))])
 
-    def with_first_marked(self, mark: int) -> "Ragged":
+    def with_first_marked(self, mark: int) -> Ragged:
         """A copy in which the first item of each row has some bits set."""
         items = self.items.astype(np.int64)
         items[self.starts[:-1][self.lengths > 0]] |= mark
@@ -105,7 +105,7 @@ class Pieces:
         letters = np.frombuffer(b"".join(pieces) + bytes(_BLOCK), np.uint8)
         return np.cumsum([0, *map(len, pieces)]), letters
 
-    def changed(self, change: Callable[[str], str]) -> "Pieces":
+    def changed(self, change: Callable[[str], str]) -> Pieces:
         if change not in self._changed:
             self._changed[change] = Pieces(list(map(change, self._strings)))
         return self._changed[change]
@@ -119,7 +119,7 @@ class Text:
     pieces: Pieces
 
     @staticmethod
-    def spell(keys: Ragged, piece: Callable[[int], str]) -> "Text":
+    def spell(keys: Ragged, piece: Callable[[int], str]) -> Text:
         """Call `piece` once for each different key."""
         numbers, different = np.empty(len(keys.items), np.int32), np.empty_like(keys.items)
         slots = 1 << 12
@@ -132,15 +132,15 @@ class Text:
         )
 
     @staticmethod
-    def one_each(pieces: Sequence[str]) -> "Text":
+    def one_each(pieces: Sequence[str]) -> Text:
         rows = np.arange(len(pieces) + 1)
         return Text(Ragged(rows, rows[:-1].astype(np.int32)), Pieces(pieces))
 
     @staticmethod
-    def repeated(piece: str, rows: int) -> "Text":
+    def repeated(piece: str, rows: int) -> Text:
         return Text(Ragged(np.arange(rows + 1), np.zeros(rows, np.int32)), Pieces([piece]))
 
-    def changed(self, change: Callable[[str], str]) -> "Text":
+    def changed(self, change: Callable[[str], str]) -> Text:
         return Text(self.numbers, self.pieces.changed(change))
 
 

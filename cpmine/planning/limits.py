@@ -36,7 +36,7 @@ class Limits:
     def floor(self) -> int:
         return self.sizes[COVER][0] if COVER in self.sizes else 0
 
-    def resized(self, set_name: str, low: int, high: int) -> "Limits":
+    def resized(self, set_name: str, low: int, high: int) -> Limits:
         return replace(self, sizes={**self.sizes, set_name: (low, high)})
 
 
@@ -105,7 +105,9 @@ def shave(compiler: Compiler, checks: list[int], only_floor: bool) -> Limits:
                 limits = _lower_cap(program, limits, name, space)
             if domain.bans and compiler.set_names.index(name) in program.tallies["set"]:
                 limits = _ban_labels(program, limits, name, space)
-        same_rows = all(map(np.array_equal, limits.allowed.values(), before.allowed.values()))
+        same_rows = all(
+            map(np.array_equal, limits.allowed.values(), before.allowed.values(), strict=False)
+        )
         if same_rows and limits.sizes == before.sizes:
             break
     return limits

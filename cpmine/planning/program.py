@@ -67,7 +67,7 @@ class Program(NamedTuple):
     """The registers of a skyline's measures."""
     front: Array
 
-    def for_one_thread(self) -> "Program":
+    def for_one_thread(self) -> Program:
         written = ("registers", "tallies", "pools", "stamps", "checks", "goal", "front")
         return self._replace(**{name: getattr(self, name).copy() for name in written})
 

@@ -31,7 +31,7 @@ _SPELLINGS: dict[Value, str] = {None: "null", math.inf: ".inf", -math.inf: "-.in
 
 @dataclass(frozen=True)
 class Node:
-    content: "Value | list[Node] | dict[str, Node]"
+    content: Value | list[Node] | dict[str, Node]
     place: Place
     written: str = ""
     """A scalar as it was written, so that a name such as 007 stays whole."""
@@ -40,7 +40,7 @@ class Node:
     def error(self, cause: str) -> QueryError:
         return QueryError(cause, self.place)
 
-    def mapping(self, what: str, keys: Collection[str] | None = None) -> dict[str, "Node"]:
+    def mapping(self, what: str, keys: Collection[str] | None = None) -> dict[str, Node]:
         if self.content is None:
             return {}
         if not isinstance(self.content, dict):
@@ -51,7 +51,7 @@ class Node:
                 raise QueryError(unknown(f"{what} key", key, keys) + hint, node.key_place)
         return self.content
 
-    def items(self) -> list["Node"]:
+    def items(self) -> list[Node]:
         """A list. One entry may stand without brackets."""
         if self.content is None:
             return []

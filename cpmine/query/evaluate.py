@@ -30,7 +30,7 @@ class Subject(Protocol):
 
     def primitive(self, primitive: Primitive) -> Value: ...
 
-    def with_members(self, rows: list[int]) -> "Subject":
+    def with_members(self, rows: list[int]) -> Subject:
         """The pattern that has only these of its members."""
 
 

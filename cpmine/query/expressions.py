@@ -44,7 +44,7 @@ class Operation:
     """
 
     operator: str
-    operands: tuple["Expression", ...]
+    operands: tuple[Expression, ...]
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class Aggregate:
 
     function: str
     element: Element
-    value: "Expression"
-    condition: "Expression"
+    value: Expression
+    condition: Expression
 
 
 @dataclass(frozen=True)

@@ -180,7 +180,7 @@ class DataSpec:
     metadata: tuple[str, ...] = ()
     bins: Mapping[str | None, Bins] = field(default_factory=dict)
     """By column; None stands for every column of numbers."""
-    query: "Query | None" = None
+    query: Query | None = None
     """The query whose patterns are the items, and where to `save` them."""
     save: Path | None = None
     times: TimeSpec = field(default=TimeSpec(), repr=False)

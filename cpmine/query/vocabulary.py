@@ -23,7 +23,7 @@ class Trend(Flag):
     FALLS = 2
     EITHER = 3
 
-    def flipped(self) -> "Trend":
+    def flipped(self) -> Trend:
         return self if self in (Trend.FIXED, Trend.EITHER) else ~self
 
 

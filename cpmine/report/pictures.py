@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+lazy import igraph
+lazy from rdkit.Chem.Draw import rdMolDraw2D
 
 from cpmine.data.numbers import Numbers
 from cpmine.jit import Array
@@ -14,6 +16,7 @@ from cpmine.languages.subgraph.notation import parse_pattern
 from cpmine.report.svg import COLOURS, FAINT, INK, LETTER_WIDTH, Axis, Canvas, shortened
 from cpmine.results.graphs import graph_of
 from cpmine.results.stored import NeedsDataError, StoredSpace
+lazy from cpmine.languages.subgraph.fragments import molecule_of
 
 _WIDTH, _HEIGHT = 260, 170
 _MOST_VERTICES, _MOST_LINES, _MOST_TRENDS = 60, 20, 4
@@ -46,10 +49,6 @@ def picture_of(space: Space, code: Array, text: str) -> str | None:
 
 
 def _molecule(text: str) -> str:
-    from rdkit.Chem.Draw import rdMolDraw2D
-
-    from cpmine.languages.subgraph.fragments import molecule_of
-
     drawer = rdMolDraw2D.MolDraw2DSVG(_WIDTH, _HEIGHT - 30)
     options, molecule = drawer.drawOptions(), molecule_of(parse_pattern(text))
     options.prepareMolsBeforeDrawing, options.fixedBondLength = False, 26
@@ -87,8 +86,6 @@ def _graph(graph: Any) -> str | None:
 
 def _places(count: int, pairs: list[tuple[int, int]]) -> Array:
     """Around the middle of the picture. Springs would pile up a dense graph, so it gets a ring."""
-    import igraph
-
     room = np.array([_WIDTH, _HEIGHT]) / 2 - (32, 22)
     if count > 4 and 3 * len(pairs) > count * (count - 1):
         angles = np.linspace(0, 2 * np.pi, count, endpoint=False)

@@ -63,7 +63,7 @@ class Axis(NamedTuple):
     end: float
 
     @staticmethod
-    def over(values: Any, start: float, end: float) -> "Axis":
+    def over(values: Any, start: float, end: float) -> Axis:
         low, high = float(np.nanmin(values)), float(np.nanmax(values))
         margin = (high - low) / 20 or abs(low) / 10 or 1
         return Axis(low - margin, high + margin, start, end)

@@ -12,6 +12,7 @@ from cpmine.patterns.batch import Batch
 from cpmine.patterns.ragged import render
 from cpmine.results.cells import as_json, column_values, sorted_covers
 from cpmine.results.layout import Layout, Shown
+lazy from cpmine.languages.subgraph.space import Occurrence
 
 
 class ArrowTables:
@@ -64,7 +65,7 @@ class ArrowTables:
             cells = [list(map(asdict, cell)) for cell in cells]
         try:
             return pyarrow.array(cells)
-        except (pyarrow.ArrowException, OverflowError):
+        except pyarrow.ArrowException, OverflowError:
             # A column has one type, and ids may have several.
             encoding["json"] = True
             return pyarrow.array(list(map(as_json, cells)))
@@ -76,8 +77,6 @@ def restored(array: Any, encoding: dict[str, bool]) -> list[Any]:
     cells = list(map(json.loads, cells)) if encoding.get("json") else cells
     first = next((cell[0] for cell in cells if isinstance(cell, list) and cell), None)
     if isinstance(first, dict):
-        from cpmine.languages.subgraph.space import Occurrence
-
         return [[Occurrence(*map(_as_tuple, each.values())) for each in cell] for cell in cells]
     return [list(map(_as_tuple, cell)) for cell in cells] if encoding.get("tuples") else cells
 

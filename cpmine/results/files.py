@@ -64,7 +64,7 @@ class OutputFile:
                 f".partial{attempt if attempt > 1 else ''}{original.suffix}"
             )
 
-    def __enter__(self) -> "OutputFile":
+    def __enter__(self) -> OutputFile:
         try:
             self._draft.unlink(missing_ok=True)
             self.stream = self._draft.open("xb")

@@ -65,7 +65,7 @@ def read_result(content: bytes, path: Path) -> tuple[Layout, Batch, Summary]:
     try:
         file = parquet.ParquetFile(pyarrow.BufferReader(content))
         header, table = json.loads((file.metadata.metadata or {})[_KEY.encode()]), file.read()
-    except (pyarrow.ArrowException, OSError, KeyError, ValueError):
+    except pyarrow.ArrowException, OSError, KeyError, ValueError:
         cause = "this is not a result that cpmine saved. Only `-o FILE.parquet` keeps one whole."
         raise DataError(cause, place) from None
     if header["format_version"] != FORMAT_VERSION:

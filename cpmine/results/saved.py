@@ -56,7 +56,7 @@ def load_saved(path: Path, fingerprint: str) -> InnerResult | None:
                 covers = Ragged(saved["starts"], saved["records"])
                 patterns = InnerResult(header["patterns"], header["measures"], covers)
                 return patterns if header["fingerprint"] == fingerprint else None
-    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+    except OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile:
         pass
     cause = "this is not a result that this cpmine saved. Remove it, or `save` elsewhere."
     raise CpmineError(cause, Place(str(path)))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import networkx as nx
 
 from cpmine.errors import CpmineError
 from cpmine.jit import Array
@@ -64,8 +65,6 @@ class StoredSpace(PlainSpace):
         return iter(()) if own is None else space.occurrences(own)
 
     def to_networkx(self, code: Array) -> Any:
-        import networkx as nx
-
         if "edges" in self._listings and self._live is None:
             graph = nx.empty_graph(read_groups(self._texts[code[0]])[0])
             graph.add_edges_from(

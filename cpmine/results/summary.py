@@ -50,7 +50,7 @@ class Summary:
     is_match: bool = False
     """Whether the patterns come from another result, which is then what `stopped_by` stopped."""
 
-    def remarking(self, remark: str) -> "Summary":
+    def remarking(self, remark: str) -> Summary:
         return replace(self, remark=f"{self.remark} {remark}".strip())
 
     def __str__(self) -> str:

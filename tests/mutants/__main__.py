@@ -5,6 +5,7 @@ they run. So it compiles once. Arguments keep only the rules whose file or text 
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from tests.helpers import ROOT
 from tests.mutants.rules import read_rules
 
 PATIENCE_SECONDS = 240
+TEST_FILES = ("pruning", "random_queries", "planning", "large_shapes", "one_graph", "relations")
 SWITCH = """
 import ctypes, os
 from llvmlite import binding
@@ -53,7 +55,7 @@ def copy_with_faults(folder, rules):
 
 def failing_test(folder, number, tests):
     """The name of the first that fails, if one does."""
-    files = [f"tests/test_{name}.py" for name in ("pruning", "random_queries", "planning")]
+    files = [f"tests/test_{name}.py" for name in TEST_FILES]
     chosen = tests if "every_back_end" in tests else f"({tests}) and not (back_end or saved)"
     command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", *files, "-k", chosen]
     settings = os.environ | {"CPMINE_MUTANT": str(number), "CPMINE_CACHE": str(folder / "cache")}
@@ -66,7 +68,7 @@ def failing_test(folder, number, tests):
         return "a hang"
     if run.returncode > 1:
         raise SystemExit(run.stdout + run.stderr)
-    return run.returncode and (run.stdout.partition("::")[2].partition(" ")[0].strip() or "a crash")
+    return run.returncode and (re.match(r"\S*", run.stdout.partition("::")[2])[0] or "a crash")
 
 
 def main():

@@ -33,7 +33,9 @@ def solve(patterns, where, keep):
             patterns = [
                 each
                 for each, own in zip(patterns, points, strict=True)
-                if not any(other != own and all(map(le, other, own)) for other in points)
+                if not any(
+                    other != own and all(map(le, other, own, strict=True)) for other in points
+                )
             ]
         elif isinstance(step, dict):
             ranks = [rank(step, each) for each in patterns]

@@ -48,7 +48,7 @@ class ExpressionCompiler:
         """What has been met that has no encoding."""
         self._known: dict[Expression, Ratio] = {}
 
-    def of_part(self, kept: Members, known: int | None = None) -> "ExpressionCompiler":
+    def of_part(self, kept: Members, known: int | None = None) -> ExpressionCompiler:
         return ExpressionCompiler(self.pattern.keeping(kept, known), self._rows, self.left_out)
 
     def truth(self, expression: Expression) -> Truth:

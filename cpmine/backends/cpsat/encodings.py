@@ -54,7 +54,7 @@ class Encoded(ABC):
     def size(self, name: str) -> Linear:
         return self.sizes[name] if name in self.sizes else Linear.count(*self.set(name).values())
 
-    def keeping(self, kept: Members, known: int | None = None) -> "Encoded":
+    def keeping(self, kept: Members, known: int | None = None) -> Encoded:
         """The pattern with only some of its members, for use where it has the `known` one."""
         sides = {
             name: {r: self.model.all_of((has, kept[r])) for r, has in side.items() if r in kept}

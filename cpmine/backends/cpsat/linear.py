@@ -17,7 +17,7 @@ class Linear:
     constant: Rational = 0
 
     @staticmethod
-    def weighted(weights: Iterable[tuple[Literal, Rational]]) -> "Linear":
+    def weighted(weights: Iterable[tuple[Literal, Rational]]) -> Linear:
         terms: dict[int, Rational] = {}
         constant: Rational = 0
         for literal, weight in weights:
@@ -28,30 +28,30 @@ class Linear:
         return Linear({variable: c for variable, c in terms.items() if c}, constant)
 
     @staticmethod
-    def count(*literals: Literal) -> "Linear":
+    def count(*literals: Literal) -> Linear:
         return Linear.weighted((literal, 1) for literal in literals)
 
-    def __add__(self, other: "Linear | Rational") -> "Linear":
+    def __add__(self, other: Linear | Rational) -> Linear:
         if not isinstance(other, Linear):
             return Linear(self.terms, self.constant + other)
         both = [*self.terms.items(), *other.terms.items()]
         return Linear(Linear.weighted(both).terms, self.constant + other.constant)
 
-    def __mul__(self, factor: Rational) -> "Linear":
+    def __mul__(self, factor: Rational) -> Linear:
         factor = plain(factor)
         terms = {variable: c * factor for variable, c in self.terms.items()} if factor else {}
         return Linear(terms, self.constant * factor)
 
-    def __neg__(self) -> "Linear":
+    def __neg__(self) -> Linear:
         return self * -1
 
-    def __sub__(self, other: "Linear | Rational") -> "Linear":
+    def __sub__(self, other: Linear | Rational) -> Linear:
         return self + -other
 
     def __hash__(self) -> int:
         return hash((frozenset(self.terms.items()), self.constant))
 
-    def factored(self, with_constant: bool) -> tuple[Fraction, "Linear"]:
+    def factored(self, with_constant: bool) -> tuple[Fraction, Linear]:
         """A positive factor, and the rest in the smallest whole numbers."""
         numbers = {*self.terms.values(), self.constant if with_constant else 0}
         common = math.gcd(*(each.numerator for each in numbers)) or 1

@@ -21,7 +21,7 @@ class Ratio:
     may_be_infinite: bool = False
 
     @staticmethod
-    def of(value: Number | None) -> "Ratio":
+    def of(value: Number | None) -> Ratio:
         if value is None:
             return Ratio(ZERO, ONE, FALSE)
         if isinstance(value, float):
@@ -36,7 +36,7 @@ class Ratio:
     def is_plain(self) -> bool:
         return self.is_linear and self.defined == TRUE
 
-    def __neg__(self) -> "Ratio":
+    def __neg__(self) -> Ratio:
         return replace(self, numerator=-self.numerator)
 
     def read(self, value_of: Callable[[Linear], Fraction]) -> Number | None:

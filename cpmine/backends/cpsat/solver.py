@@ -29,7 +29,7 @@ _IN_FIXED_ORDER = {"linearization_level": 0, "search_branching": cp_model.FIXED_
 class Solution(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
     """The solution at hand, while `on_solution` runs."""
 
-    def __init__(self, on_solution: Callable[["Solution"], None], variables: range) -> None:
+    def __init__(self, on_solution: Callable[[Solution], None], variables: range) -> None:
         super().__init__()
         self._on_solution, self._variables = on_solution, variables
         self.failure: BaseException | None = None

@@ -7,10 +7,10 @@ is lost can be run again anywhere, and nothing is lost or repeated.
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, Protocol
+from typing import Any, Protocol
 from uuid import uuid4
 
-from cpmine.backends.native.tasks import Report, Task
+from cpmine.backends.native.tasks import Report
 from cpmine.backends.native.worker import Demands
 
 # A slice is short while machines wait for work, and long enough otherwise to hide its round trip.
@@ -45,7 +45,7 @@ class Cluster(Protocol):
         """After a short wait: names of slices, each with where it ran. One that failed has None."""
 
 
-class ClusterScheduler(Generic[Task]):
+class ClusterScheduler[Task]:
     def __init__(
         self, cluster: Cluster, tasks: Sequence[Task], demands: Callable[[], Demands]
     ) -> None:
@@ -99,7 +99,7 @@ class ClusterScheduler(Generic[Task]):
         self._cluster.submit(work, address)
 
 
-def merged(reports: Sequence[Report[Task]]) -> Report[Task]:
+def merged[Task](reports: Sequence[Report[Task]]) -> Report[Task]:
     """With what the last has left."""
     return replace(
         reports[-1],

@@ -48,7 +48,7 @@ class DaskCluster:
         """By address, the last one on the scheduler's clock, and when that was first seen here."""
         self._next_roll_call, self._last_seen, self._failures = 0.0, self.now(), 0
 
-    def __enter__(self) -> "DaskCluster":
+    def __enter__(self) -> DaskCluster:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -2,11 +2,10 @@
 
 from abc import abstractmethod
 
-from cpmine.backends.native.tasks import Task
 from cpmine.backends.native.worker import Worker
 
 
-class RangeWorker(Worker[Task]):
+class RangeWorker[Task](Worker[Task]):
     @abstractmethod
     def progress(self, depth: int) -> tuple[int, int]:
         """The range of the children that a level has left."""

@@ -5,16 +5,15 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from typing import Generic
 
-from cpmine.backends.native.tasks import Report, Task
+from cpmine.backends.native.tasks import Report
 from cpmine.backends.native.worker import Worker
 
 _TICK_SECONDS = 0.1
 _IDLE_SECONDS = 0.002
 
 
-class ThreadScheduler(Generic[Task]):
+class ThreadScheduler[Task]:
     def __init__(
         self, workers: Sequence[Worker[Task]], tasks: Sequence[Task], tracks: bool
     ) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import takewhile
-from typing import ClassVar, Generic
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from cpmine.backends import Means
 from cpmine.backends.native.cluster import Cluster, ClusterScheduler
 from cpmine.backends.native.sampling import Gauge, may_mislead
 from cpmine.backends.native.scheduler import ThreadScheduler
-from cpmine.backends.native.tasks import Agenda, Pass, Report, Scheduler, Task
+from cpmine.backends.native.tasks import Agenda, Pass, Report, Scheduler
 from cpmine.backends.native.worker import Demands, Worker
 from cpmine.jit import Array
 from cpmine.jit.machine_code import has_compiled
@@ -24,9 +24,10 @@ from cpmine.patterns.ragged import Text, strings
 from cpmine.planning.plan import Plan, floor_under_bar
 from cpmine.planning.statistics import Statistics
 from cpmine.query.values import Number
+lazy from cpmine.backends.native.dask_cluster import DaskCluster
 
 
-class NativeSearch(ABC, Generic[Task]):
+class NativeSearch[Task](ABC):
     task_type: ClassVar[type]
 
     def __init__(
@@ -73,8 +74,6 @@ class NativeSearch(ABC, Generic[Task]):
         with ExitStack() as stack:
             stack.callback(self._gauge.close)
             if self._means.client and not should_stop():
-                from cpmine.backends.native.dask_cluster import DaskCluster
-
                 self._cluster = stack.enter_context(
                     DaskCluster(self._means.client, type(self), self.plan)
                 )

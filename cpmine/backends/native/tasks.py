@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from cpmine.patterns.batch import Batch
-
-Task = TypeVar("Task")
 
 
 class Pass(NamedTuple):
@@ -18,7 +16,7 @@ class Pass(NamedTuple):
 
 
 @dataclass
-class Report(Generic[Task]):
+class Report[Task]:
     """What a worker did since its last report. With `given` and `left`, that is all its work."""
 
     batches: list[Batch | bytes]
@@ -48,7 +46,7 @@ class Agenda:
     undecided: list[str] = field(default_factory=list)
 
 
-class Scheduler(Protocol[Task]):
+class Scheduler[Task](Protocol):
     is_stopped: bool
     """If so, the reports that follow may be cut short."""
 

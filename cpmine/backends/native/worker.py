@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Generic
 
 import numpy as np
 
 from cpmine.backends.native.control import RUNNING, STOPPED
 from cpmine.backends.native.output import Output, new_output, take_batch
-from cpmine.backends.native.tasks import Pass, Report, Task
+from cpmine.backends.native.tasks import Pass, Report
 from cpmine.jit import Array
 from cpmine.patterns.batch import Batch
 from cpmine.planning.compiler import interval_of
@@ -38,7 +37,7 @@ def longer(length: int) -> int:
     return min(4 * length, _LONGEST_ARRAY)
 
 
-class Worker(ABC, Generic[Task]):
+class Worker[Task](ABC):
     """`pause`, `stop` and `demands` are for any thread; the rest only for the worker's own."""
 
     control: Array

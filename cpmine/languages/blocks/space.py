@@ -115,7 +115,9 @@ class BlockSpace(SetSpace):
     def _pieces(self) -> Pieces:
         names = list(map(write_name, self.member_domain.table["name"].texts()))
         openings = ["{"] * self.starts[1] + ["} x {"] * (len(names) - self.starts[1])
-        return Pieces([", " + name for name in names] + list(map(str.__add__, openings, names)))
+        return Pieces(
+            [", " + name for name in names] + list(map(str.__add__, openings, names, strict=False))
+        )
 
     @cached_property
     def _rows_of_parts(self) -> list[dict[str, int]]:
@@ -123,7 +125,9 @@ class BlockSpace(SetSpace):
         return [rows_by_name(self.domains[name].table, first) for name, first in firsts]
 
     def code_of(self, text: str) -> Array:
-        return np.concatenate(list(map(rows_named, read_groups(text), self._rows_of_parts)))
+        return np.concatenate(
+            list(map(rows_named, read_groups(text), self._rows_of_parts, strict=False))
+        )
 
     def text(self, codes: Ragged) -> list[Text]:
         parts = np.searchsorted(self.starts, codes.items, side="right")

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+lazy import networkx as nx
 
 from cpmine.data.attributes import Attributes
 from cpmine.data.changes import Changes
@@ -53,8 +54,6 @@ class TrendSpace(BlockSpace):
 
     def to_networkx(self, code: Array) -> Any:
         """A multigraph whose edges have their `time`."""
-        import networkx as nx
-
         graph = nx.MultiGraph()
         graph.add_nodes_from(self.listing(code, "vertices"))
         for time in self.members(code, "times"):
@@ -62,8 +61,6 @@ class TrendSpace(BlockSpace):
         return graph
 
     def _graph_at(self, code: Array, time: int) -> Any:
-        import networkx as nx
-
         edges, ids = self.timeline.simple_edges, self.timeline.ids
         ends = edges[1:, (edges[0] == time) & np.isin(edges[1:], code).all(axis=0)]
         graph = nx.empty_graph(self.listing(code, "vertices"))

@@ -19,7 +19,7 @@ from cpmine.query.values import Value
 from cpmine.query.vocabulary import Language
 
 
-def open_episodes(query: Query, data: Any) -> "EpisodeSpace":
+def open_episodes(query: Query, data: Any) -> EpisodeSpace:
     sequences = load_sequences(query, data, is_one=True)
     count, place = len(sequences.records.ids), Place(sequences.records.table.source)
     if count > 1:

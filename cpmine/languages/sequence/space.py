@@ -81,7 +81,7 @@ class SequenceSpace(PlainSpace):
         }
 
     @staticmethod
-    def of(language: Language, data: Sequences) -> "SequenceSpace":
+    def of(language: Language, data: Sequences) -> SequenceSpace:
         records = data.records
         table, items = records.table, records.item_table
         space = SequenceSpace(language, data.steps, (table, records.ids), (items, records.item_ids))

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy import networkx as nx
 
 from cpmine.data.networks import Network
 from cpmine.data.table import Table
@@ -92,8 +93,6 @@ class NetworkSpace(SetSpace):
         return iter([tuple(self.listing(code, "vertices"))])
 
     def to_networkx(self, code: Array) -> Any:
-        import networkx as nx
-
         graph = nx.Graph()
         graph.add_nodes_from(self.listing(code, "vertices"))
         graph.add_edges_from(self.listing(code, "edges"))
@@ -101,8 +100,6 @@ class NetworkSpace(SetSpace):
 
 
 def diameter_of(graph: Any) -> Number:
-    import networkx as nx
-
     if not graph:
         return Fraction(0)
     return Fraction(nx.diameter(graph)) if nx.is_connected(graph) else math.inf

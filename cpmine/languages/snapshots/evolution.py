@@ -42,7 +42,7 @@ class SetsOverTime(NamedTuple):
     """For each of the first snapshots, in batches."""
 
 
-def open_evolution(query: Query, data: SetsOverTime) -> "EvolutionSpace":
+def open_evolution(query: Query, data: SetsOverTime) -> EvolutionSpace:
     space = EvolutionSpace(query, data)
     check_tables(query, tables_by_set(space), _SIDES)
     return space

@@ -68,7 +68,7 @@ class MotifSpace(SubgraphSpace):
         for names in (database.vertex_names, database.edge_names):
             self.description += "".join(f"; {note}" for note in lookalikes(names))
 
-    def with_database(self, database: GraphDatabase) -> "MotifSpace":
+    def with_database(self, database: GraphDatabase) -> MotifSpace:
         """The same labels on other edges."""
         tables = {**tables_by_set(self), "cover": database.graphs}
         return MotifSpace(database, tables, self._spec, self.measures["cover"])

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+lazy import networkx as nx
+
 from cpmine.errors import CpmineError, Place, QueryError, quoted
 from cpmine.languages.names import NAME, read_name, write_name
+lazy from cpmine.data.molecules import Labelling
 
 _VERTEX = rf"\(\s*(\d{{1,9}})(?:\s+({NAME}))?\s*\)"
 _EDGE = re.compile(rf"\s*{_VERTEX}(?:\s*-\[\s*({NAME})?\s*\]-(>?)\s*{_VERTEX})?\s*(?:,|$)")
@@ -38,8 +41,6 @@ class Sketch:
         return list(ordered)
 
     def to_networkx(self) -> Any:
-        import networkx as nx
-
         pairs = {edge[:2] if self.directed else frozenset(edge[:2]) for edge in self.edges}
         kinds = (nx.DiGraph, nx.MultiDiGraph) if self.directed else (nx.Graph, nx.MultiGraph)
         graph = kinds[len(pairs) < len(self.edges)]()
@@ -127,8 +128,6 @@ def make_sketch(
 
 
 def read_smiles(text: str, place: Place) -> Smiles:
-    from cpmine.data.molecules import Labelling
-
     make_sketch(*Labelling().describe_smiles(text, place), False, place)
     return Smiles(text)
 

@@ -48,6 +48,7 @@ from cpmine.query.expressions import (
 )
 from cpmine.query.model import DataSpec
 from cpmine.query.values import Value
+lazy from cpmine.languages.subgraph.fragments import smarts_of
 
 
 @dataclass(frozen=True)
@@ -247,8 +248,6 @@ class SubgraphSpace(PlainSpace):
         if name == "edges":
             return [label for _, _, label in self.sketch(code).edges]
         if name == "smarts":
-            from cpmine.languages.subgraph.fragments import smarts_of
-
             return [smarts_of(self.sketch(code), self.learnt["labelling"])]
         if name == "occurrences":
             return list(self.occurrences(code))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, takewhile
 
 import numpy as np
+lazy import networkx as nx
 
 from cpmine.jit import Array
 
@@ -37,8 +38,6 @@ def _parts_that_can_turn(ends: Ends, is_stopped: Callable[[], bool]) -> Iterator
     Where two such maps differ by a symmetry, they also agree on the part without its leaves. So
     only single edges, and parts with no leaf, matter.
     """
-    import networkx as nx
-
     yield from ([edge] for edge in range(len(ends)))
     whole = nx.MultiGraph(ends)
     while leaves := [vertex for vertex, degree in whole.degree if degree < 2]:

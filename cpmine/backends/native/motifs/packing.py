@@ -13,6 +13,7 @@ from cpmine.backends.native.motifs.overlaps import TooManyError, claims_of
 from cpmine.backends.native.motifs.pairing import most_pairs
 from cpmine.jit import Array, Record, with_arguments
 from cpmine.languages.subgraph.steps import unpack
+lazy from cpmine.backends.cpsat.set_packing import SetPacking
 
 MOST_EMBEDDINGS = 1_000_000
 _STEPS_PER_SOLVER_SECOND = 2e7
@@ -114,8 +115,6 @@ class Packer:
         )
 
     def _solve(self, claims: Array, known: Record, is_done: Callable[[], bool]) -> None:
-        from cpmine.backends.cpsat.set_packing import SetPacking
-
         def note(low: int, high: int) -> bool:
             known["low"], known["high"] = max(known["low"], low), min(known["high"], high)
             return bool(is_done())

@@ -15,6 +15,7 @@ from cpmine.jit import Array
 from cpmine.languages.subgraph.space import SubgraphSpace
 from cpmine.languages.subgraph.steps import backward_step, forward_step
 from cpmine.planning.plan import Plan
+lazy from cpmine.languages.subgraph.rehearsal import rehearse
 
 
 class SubgraphSearch(NativeSearch[Subtrees]):
@@ -36,8 +37,6 @@ class SubgraphSearch(NativeSearch[Subtrees]):
         return partial(SubgraphWorker, plan, index, Room(), extent), supports
 
     def rehearse(self) -> None:
-        from cpmine.languages.subgraph.rehearsal import rehearse
-
         rehearse()
 
     def first_tasks(self, floor: int) -> list[Subtrees]:

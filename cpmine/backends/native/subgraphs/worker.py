@@ -105,7 +105,7 @@ class SubgraphWorker(Worker[Subtrees]):
         if self._reusable_from is None or self.demands.floor < self._reusable_from:
             return 0
         steps = self._search.shape.steps[: self.control["depth"][0]].tolist()
-        return sum(1 for _ in takewhile(bool, map(operator.eq, steps, task.path)))
+        return sum(1 for _ in takewhile(bool, map(operator.eq, steps, task.path, strict=False)))
 
     def run_kernel(self) -> bool:
         # In one graph, a visit narrows what a level knows of its child.
