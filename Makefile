@@ -19,13 +19,14 @@ test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
+	$(BIN)/pytest -q --numprocesses 2 --dist worksteal
 
 # The last commit, installed as a user would, away from the checkout.
 wheel-test: $(READY)
 	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
 	$(PYTHON) -m venv "$$away"; \
 	"$$away/bin/pip" install --quiet "cpmine[molecules,sklearn] @ git+file://localhost$(CURDIR)"; \
+	NUMBA_BOUNDSCHECK=0 NUMBA_OPT=3 \
 	CPMINE_TEST_BIN="$$away/bin" CPMINE_CACHE="$$away/cache" $(BIN)/pytest -q tests/test_tutorials.py
 
 long-test: $(READY)

@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -82,7 +83,7 @@ def _commands(
         settings += " approximate=1 approxConst=0"
         where = f"filename={path.name}", f"datasetFolder={path.parent}/"
         yield "GraMi", [java, "-cp", classes, "Dijkstra.main", *settings.split(), *where]
-    if not most:
+    if not most and find_spec("submine"):
         arguments = map(str, (path, support, 100, int(is_directed)))
         yield (
             "submine",

@@ -1,9 +1,13 @@
+import gc
 import os
 
 from hypothesis import HealthCheck, Phase, settings
 
 # Every array access in a kernel is checked, in this process and in those that tests start.
-os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+# This compiles a third faster. `make wheel-test` has the settings that users have.
+os.environ.setdefault("NUMBA_OPT", "1")
+gc.set_threshold(200_000)
 
 settings.register_profile(
     "seeded",

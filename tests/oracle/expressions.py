@@ -36,16 +36,21 @@ def _floor_divide(left, right):
     return math.floor(quotient) if isinstance(quotient, Fraction) else quotient
 
 
+@cache
+def _exact(value):
+    if value is None or value != value:
+        return None
+    return value if abs(value) == math.inf else Fraction(value)
+
+
 class Exact:
     """A fraction, an infinity, or None for undefined."""
 
     def __init__(self, value):
         if isinstance(value, Exact):
             value = value.value
-        elif value is not None and value != value:
-            value = None
-        elif value is not None and abs(value) != math.inf:
-            value = Fraction(value)
+        elif type(value) is not Fraction:
+            value = _exact(value)
         self.value = value
 
     __add__ = __radd__ = _binary(operator.add)
