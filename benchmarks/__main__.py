@@ -1,5 +1,6 @@
 """One command for all the benchmarks. It prints Markdown."""
 
+import compileall
 import sys
 import tempfile
 from collections.abc import Callable
@@ -8,7 +9,10 @@ from pathlib import Path
 
 import click
 
-from benchmarks import (
+from benchmarks.measure import measure
+
+# A child starts with the peak memory of its parent, so this process stays small while it can.
+lazy from benchmarks import (
     back_ends,
     dynamic,
     motifs,
@@ -20,10 +24,8 @@ from benchmarks import (
     survey,
     workflow,
 )
-from benchmarks.measure import measure
 
 _PARTS = (
-    "survey",
     "subgraphs",
     "pushing",
     "itemsets",
@@ -46,6 +48,7 @@ _PARTS = (
     "simulation",
     "memory",
     "estimates",
+    "survey",
     "start-up",
 )
 _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True)
@@ -131,7 +134,7 @@ def main(
             "reading": lambda: workflow.compare_reading(scratch),
             "writing": lambda: workflow.compare_writing(scratch),
             "reports": lambda: workflow.time_reports(scratch),
-            "significance": workflow.measure_significance,
+            "significance": lambda: workflow.measure_significance(),
             "throughput": lambda: scale.compare_throughput(others),
             "simulation": lambda: scale.simulate_cluster(others),
             "memory": lambda: scale.measure_memory(others),
@@ -145,6 +148,8 @@ def main(
 
 
 def _fill_compile_cache(bench: sets.SetBench) -> None:
+    # As after an install, even where Python is told to write no bytecode.
+    compileall.compile_dir(Path(__file__).parents[1] / "cpmine", quiet=1)
     (bench.scratch / "one.lg").write_text("v 0\nv 1\ne 0 1\n")
     bench.cpmine({"data": "one.lg", "find": "subgraph", "show": "mni"})
     for language, name, text in (

@@ -48,6 +48,8 @@ def compare_back_ends(bench: SetBench, folder: Path) -> None:
 def _run(bench: SetBench, path: Path, back_end: str) -> Run:
     flags = "--count", "--backend", back_end, "--timeout", str(_PATIENCE_SECONDS)
     first = measure(command := [*CPMINE, "run", str(path), *flags], 2, may_refuse=True)
+    if "Compiling" in first.printed:
+        first = measure(command, 2, may_refuse=True)
     return bench.typical(command, 2) if first.seconds < 5 and "finished" in first.printed else first
 
 

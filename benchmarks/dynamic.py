@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 from pathlib import Path
 
-import numpy as np
+lazy import numpy as np
 
 from benchmarks.measure import (
     COSTS,

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
-import numpy as np
+lazy import numpy as np
 
 from benchmarks.measure import measure, print_header, print_ratios, print_row
 from benchmarks.sets import SetBench, first_count

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
+lazy import numpy as np
 
 from benchmarks.measure import COSTS, compare_counts, costs, print_header, print_ratios, print_row
 from benchmarks.sets import Query, SetBench, write_patterns

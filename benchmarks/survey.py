@@ -176,7 +176,7 @@ def survey(bench: SetBench, peers: Mapping[str, Any]) -> None:
         api = measure([sys.executable, "-m", "benchmarks.api_run", path, output])
         ours, peer = bench.cpmine(case.query, "-o", str(output)), case.peer
         if not (peer and case.command[0]):
-            flags = "--no-push", "--timeout", _PATIENCE_SECONDS, "--count"
+            flags = "--no-push", "--timeout", _PATIENCE_SECONDS, "-o", output
             peer, case = "`--no-push`", case._replace(command=[*CPMINE, "run", path, *flags])
         theirs = measure(list(map(str, case.command)), seconds=3 * _PATIENCE_SECONDS)
         over = "over " * ("PARTIAL" in theirs.printed or theirs.seconds >= 3 * _PATIENCE_SECONDS)

@@ -20,7 +20,7 @@ _SHARE_FOR_A_TRIAL = 0.15
 # The last rounds must be at least this large, and agree.
 _FEWEST_VISITS, _ROUNDS_COMPARED = 2, 3
 # Stepping through a search distorts the time of a pattern that takes less than this.
-_LEAST_TIMED_SECONDS = 5e-6
+_LEAST_TIMED_SECONDS = 5e-5
 
 
 @dataclass(frozen=True)
