@@ -62,13 +62,15 @@ def test_a_label_with_more_kinds_of_edge_than_a_word_has_bits():
     def fork(near, far):
         return labelled(nx.path_graph(3), lambda vertex: [f"{near}", "hub", f"{far}"][vertex])
 
-    # Each graph has the same edge twice, and each time another edge beside it.
-    graphs = [nx.disjoint_union(fork(0, n), fork(0, m)) for n, m in combinations(range(1, 40), 2)]
-    result = subgraphs(None, "support >= 2", objects=graphs)
+    # The edge to "rare" leads, and two kinds that are 31 apart extend it in one graph.
+    names = [f"n{number:02}" for number in range(62)]
+    common = nx.disjoint_union_all([fork(name, name).subgraph([0, 1]) for name in names])
+    forks = [[fork("rare", name) for name in names[first::31]] for first in range(31)]
+    result = subgraphs(None, objects=[common] * 70 + list(map(nx.disjoint_union_all, forks)))
     assert Counter((each.size, each.support) for each in result) == {
-        (1, 741): 1,
-        (1, 38): 39,
-        (2, 38): 39,
+        (1, 71): 62,
+        (1, 31): 1,
+        (2, 1): 62,
     }
 
 

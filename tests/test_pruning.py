@@ -2,14 +2,18 @@
 
 import random
 from collections import Counter
+from functools import partial
 from itertools import combinations, product
 from operator import le
+from unittest import mock
 
+import networkx as nx
 import pandas as pd
 import pytest
 
 import cpmine
-from tests.helpers import ROOT, itemsets, one_row_outputs, write
+from cpmine.backends.native.sets import search
+from tests.helpers import ROOT, itemsets, one_row_outputs, subgraphs, write
 from tests.mutants.rules import read_rules
 
 
@@ -66,25 +70,24 @@ def test_Itemset_bounds_let_support_fall_to_the_floor(seed):
     assert item_sets(itemsets(None, "support + size == 4", objects=baskets)) == expected
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(30))
 def test_Itemset_extremes_need_not_take_in_an_open_item(seed, tmp_path):
     (baskets, supports), values = random_baskets(seed), random.Random(seed).sample(range(-2, 4), 6)
     weights = dict(zip("abcdef", values, strict=True))
     table = write(tmp_path, "w.csv", "name,w\n" + "".join(f"{k},{v}\n" for k, v in weights.items()))
-    where = "size * min(i.w for i in items if i.w > 0) == 6"
+    where = "100 * min(i.w for i in items if i.w > 0) + size >= 303 or size == 1"
     expected = Counter(
         each
         for each in supports
-        if len(each) * min((weights[item] for item in each if weights[item] > 0), default=0) == 6
+        if len(each) == 1 or (len(each) >= 3 and {weights[i] for i in each} & {1, 2, 3} == {3})
     )
     assert item_sets(itemsets({"tables": {"items": table}}, where, objects=baskets)) == expected
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_Itemset_choice_between_constants_follows_its_test(seed):
-    baskets, supports = random_baskets(seed)
+def test_Itemset_choice_between_constants_follows_its_test():
+    baskets = [set("ab"), set("cde")]
     result = itemsets(None, "(0 if size == 2 else 1) >= 1", objects=baskets, keep="maximal")
-    assert item_sets(result) == maximal([each for each in supports if len(each) != 2])
+    assert sorted(each.text for each in result) == ["{a}", "{b}", "{c, d, e}"]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -113,3 +116,33 @@ def test_a_Sequence_with_gaps_can_be_inside_a_more_frequent_one():
     query = {"find": "sequence", "max_gap": 1, "where": "support >= 1", "keep": "maximal"}
     result = cpmine.mine(query, [list("abc"), list("abc"), list("ac")])
     assert [(each["size"], each["support"]) for each in result] == [(3, 2)]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_Motif_search_that_jumps_back_remembers_why(seed):
+    graph = nx.gnm_random_graph(11, 14, seed)
+    for pattern in subgraphs(None, "mni >= 1", "size <= 8", objects=graph):
+        matcher = nx.isomorphism.GraphMatcher(graph, pattern.to_networkx())
+        images = {pair for each in matcher.subgraph_monomorphisms_iter() for pair in each.items()}
+        assert pattern.mni == min(Counter(own for _, own in images).values())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_VertexSet_cliques_survive_constant_splitting(seed):
+    """A task starts deep in the tree, on a worker that knows another path."""
+    graph = nx.gnp_random_graph(16, 0.7, seed)
+    query = {"find": "vertex_set", "where": "pseudo_clique(1)", "show": "vertices"}
+    with one_row_outputs(), mock.patch.object(search, "Room", partial(search.Room, candidates=1)):
+        found = Counter(frozenset(each["vertices"]) for each in cpmine.mine(query, graph, jobs=4))
+    assert found == Counter(map(frozenset, nx.enumerate_all_cliques(graph)))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_Episode_items_at_one_position_share_its_cost(seed):
+    rng = random.Random(seed)
+    steps = [rng.choice(["a", "b", "cde", "cde", "cdf", "g", "g"]) for _ in range(30)]
+    query = {"find": "episode", "show": "interest"}
+    every = cpmine.mine(query, steps := list(map(list, steps)), push=False)
+    for least in sorted({each["interest"] - 1e-9 for each in every})[-20:]:
+        found = cpmine.mine(query | {"where": f"interest >= {least:.12f}"}, steps)
+        assert set(found) == {each for each in every if each["interest"] >= least}
