@@ -1,4 +1,3 @@
-import gc
 import os
 
 from hypothesis import HealthCheck, Phase, settings
@@ -7,7 +6,6 @@ from hypothesis import HealthCheck, Phase, settings
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 # This compiles a third faster. `make wheel-test` has the settings that users have.
 os.environ.setdefault("NUMBA_OPT", "1")
-gc.set_threshold(200_000)
 
 settings.register_profile(
     "seeded",

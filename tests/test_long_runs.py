@@ -1,5 +1,6 @@
 """Limits, checkpoints and estimates."""
 
+import gc
 import random
 import resource
 import shutil
@@ -16,6 +17,7 @@ import cpmine
 from cpmine import memory
 from cpmine.backends import Means
 from cpmine.backends.native.sampling import Gauge, Sampler, average
+from cpmine.backends.native.sets.worker import SetWorker
 from cpmine.backends.native.worker import Demands
 from cpmine.checkpoints import journal
 from cpmine.checkpoints.digests import query_digest
@@ -307,3 +309,15 @@ def test_progress_has_a_share():
     with pytest.raises(KilledError), mock.patch.object(Gauge, "_WAIT_SECONDS", 0):
         cpmine.mine(*ENDLESS, progress=note)
     assert 0 <= shares[-1] < 0.5
+
+
+def test_a_finished_search_frees_its_workers_at_once():
+    """A test of significance makes thousands of searches, each with large buffers."""
+    gc.collect()
+    gc.disable()
+    try:
+        before = sum(type(each) is SetWorker for each in gc.get_objects())
+        assert len(cpmine.mine({"find": "itemset", "where": "support >= 1"}, [["a", "b"]])) == 3
+        assert sum(type(each) is SetWorker for each in gc.get_objects()) == before
+    finally:
+        gc.enable()

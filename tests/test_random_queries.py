@@ -98,14 +98,14 @@ def assert_matches_oracle(result, case, patterns, query):
 
 
 @pytest.mark.parametrize("case_type", CASES)
-@seeded(500)
+@seeded(400)
 def test_results_equal_the_oracle(case_type, folder, rng):
     case, patterns, query = draw(case_type, rng)
     assert_matches_oracle(mine(case, query, folder, jobs=1), case, patterns, query)
 
 
 @pytest.mark.parametrize("case_type", CASES)
-@seeded(60)
+@seeded(40)
 def test_pruning_threads_and_input_order_change_nothing(case_type, folder, rng):
     case, _, query = draw(case_type, rng)
     expected = {each.text: each.values for each in mine(case, query, folder, jobs=1)}

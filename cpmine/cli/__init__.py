@@ -30,7 +30,7 @@ def commands() -> None:
 def main() -> None:
     # Idle BLAS threads spin, and collecting garbage often, as modules and data load, finds none.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)
+    gc.set_threshold(20_000)
     # The summary says what became of a cluster, which Dask would say with tracebacks.
     logging.getLogger("distributed.client").disabled = True
     # Leaving by an exception removes the unfinished output file.

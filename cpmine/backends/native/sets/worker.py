@@ -1,5 +1,6 @@
 """One thread's share of a search over sets: its arrays, its tasks, and its questions to Python."""
 
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -47,8 +48,11 @@ class SetWorker(RangeWorker[Children]):
         # A small start matters where there is a search for each snapshot.
         room = replace(room, candidates=min(room.candidates, (len(setting.elements) + 4) ** 2))
         self._data, self._setting, self._room = setting.fitting.new_data(), setting, room
-        answerer = Answerer(plan)
-        self.questions = Questions(lambda number: answerer.answer(self._state, number), self.stop)
+        # In a cycle, its large arrays would wait for the garbage collector.
+        answerer, own = Answerer(plan), weakref.proxy(self)
+        self.questions = Questions(
+            lambda number: answerer.answer(own._state, number), lambda: own.stop()
+        )
         most = int(setting.rules["most_members"][0]) + 2
         plug_ins = [
             (register, each.info.trend.value, 0) for register, each in plan.plug_ins.items()
