@@ -3,6 +3,8 @@
 import ctypes
 import math
 from collections.abc import Callable
+from typing import Any
+from weakref import WeakMethod
 
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64)
 
@@ -11,7 +13,10 @@ class Questions:
     """An exception cannot pass through the kernel, so it halts that and waits here."""
 
     def __init__(self, answer: Callable[[int], float], halt: Callable[[], None]) -> None:
-        self._answer, self._halt, self._function = answer, halt, _SIGNATURE(self._ask)
+        """Both are methods of the worker, whose arrays would outlive it in a reference cycle."""
+        self._answer: Any = WeakMethod(answer)
+        self._halt: Any = WeakMethod(halt)
+        self._function = _SIGNATURE(self._ask)
         self._failure: BaseException | None = None
         self.address = ctypes.cast(self._function, ctypes.c_void_p).value
 
@@ -21,8 +26,8 @@ class Questions:
 
     def _ask(self, question: int) -> float:
         try:
-            return math.nan if self._failure else self._answer(question)
+            return math.nan if self._failure else self._answer()(question)
         except BaseException as failure:
             self._failure = failure
-            self._halt()
+            self._halt()()
             return math.nan

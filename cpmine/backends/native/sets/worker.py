@@ -1,6 +1,5 @@
 """One thread's share of a search over sets: its arrays, its tasks, and its questions to Python."""
 
-import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -48,11 +47,7 @@ class SetWorker(RangeWorker[Children]):
         # A small start matters where there is a search for each snapshot.
         room = replace(room, candidates=min(room.candidates, (len(setting.elements) + 4) ** 2))
         self._data, self._setting, self._room = setting.fitting.new_data(), setting, room
-        # In a cycle, its large arrays would wait for the garbage collector.
-        answerer, own = Answerer(plan), weakref.proxy(self)
-        self.questions = Questions(
-            lambda number: answerer.answer(own._state, number), lambda: own.stop()
-        )
+        self._answerer, self.questions = Answerer(plan), Questions(self._answer, self.stop)
         most = int(setting.rules["most_members"][0]) + 2
         plug_ins = [
             (register, each.info.trend.value, 0) for register, each in plan.plug_ins.items()
@@ -78,6 +73,9 @@ class SetWorker(RangeWorker[Children]):
             Children(nothing, nothing, self._state.candidates[:0], 0, 0),
             False,
         )
+
+    def _answer(self, question: int) -> float:
+        return self._answerer.answer(self._state, question)
 
     def start(self, task: Children) -> None:
         self._task, self._fresh = task, True
