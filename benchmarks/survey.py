@@ -178,7 +178,9 @@ def survey(bench: SetBench, peers: Mapping[str, Any]) -> None:
         if not (peer and case.command[0]):
             flags = "--no-push", "--timeout", _PATIENCE_SECONDS, "-o", output
             peer, case = "`--no-push`", case._replace(command=[*CPMINE, "run", path, *flags])
-        theirs = measure(list(map(str, case.command)), seconds=3 * _PATIENCE_SECONDS)
+        # T-FSM writes its patterns into the current folder.
+        folder = bench.scratch if peer == "T-FSM" else None
+        theirs = measure(list(map(str, case.command)), seconds=3 * _PATIENCE_SECONDS, folder=folder)
         over = "over " * ("PARTIAL" in theirs.printed or theirs.seconds >= 3 * _PATIENCE_SECONDS)
         row = [case.query["find"], case.name, ours.patterns_text, *ours.stages, ours.seconds]
         row += [*api.stages, api.phase("write"), peer, f"{over}{theirs.seconds:.2f}"]
