@@ -141,8 +141,7 @@ def _dynamic_cases(data: Path, scratch: Path, peers: Mapping[str, Any]) -> Itera
 def _library(name: str, path: Path, scratch: Path, *arguments: object) -> Sequence[object]:
     return (
         sys.executable,
-        "-m",
-        "benchmarks.library_peers",
+        Path(__file__).with_name("library_peers.py"),
         name,
         path,
         scratch / "theirs",
@@ -178,9 +177,9 @@ def survey(bench: SetBench, peers: Mapping[str, Any]) -> None:
         if not (peer and case.command[0]):
             flags = "--no-push", "--timeout", _PATIENCE_SECONDS, "-o", output
             peer, case = "`--no-push`", case._replace(command=[*CPMINE, "run", path, *flags])
-        # T-FSM writes its patterns into the current folder.
-        folder = bench.scratch if peer == "T-FSM" else None
-        theirs = measure(list(map(str, case.command)), seconds=3 * _PATIENCE_SECONDS, folder=folder)
+        # Some peers write into the current folder.
+        command = list(map(str, case.command))
+        theirs = measure(command, seconds=3 * _PATIENCE_SECONDS, folder=bench.scratch)
         over = "over " * ("PARTIAL" in theirs.printed or theirs.seconds >= 3 * _PATIENCE_SECONDS)
         row = [case.query["find"], case.name, ours.patterns_text, *ours.stages, ours.seconds]
         row += [*api.stages, api.phase("write"), peer, f"{over}{theirs.seconds:.2f}"]

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from functools import partial
-from itertools import combinations, product
+from itertools import product
 from operator import le
 from unittest import mock
 
@@ -15,6 +15,7 @@ import cpmine
 from cpmine.backends.native.sets import search
 from tests.helpers import ROOT, itemsets, one_row_outputs, subgraphs, write
 from tests.mutants.rules import read_rules
+from tests.oracle import sets
 
 
 def test_each_deliberate_fault_still_has_its_place():
@@ -44,8 +45,7 @@ def test_Nset_lines_are_found_by_binary_search_in_a_long_column(seed):
 
 
 def subsets(elements):
-    sizes = range(1, len(elements) + 1)
-    return [frozenset(each) for size in sizes for each in combinations(elements, size)]
+    return list(map(frozenset, sets.subsets(elements)))
 
 
 def random_baskets(seed):
@@ -59,8 +59,8 @@ def item_sets(result):
     return Counter(frozenset(each.text.strip("{}").split(", ")) for each in result)
 
 
-def maximal(sets):
-    return Counter(each for each in sets if not any(each < other for other in sets))
+def maximal(family):
+    return Counter(each for each in family if not any(each < other for other in family))
 
 
 @pytest.mark.parametrize("seed", range(10))
