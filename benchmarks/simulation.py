@@ -27,7 +27,7 @@ class _SimulatedCluster:
         self._runners = {str(number): SliceRunner(search.new_worker) for number in range(workers)}
         self._clock, self.slices = 0.0, 0
         self._stretch, self._free_at = stretch, dict.fromkeys(self._runners, 0.0)
-        self._ends: list[tuple[float, str, str, Report[Any]]] = []
+        self._ends: list[tuple[float, str, Report[Any]]] = []
 
     def now(self) -> float:
         return self._clock
@@ -42,13 +42,11 @@ class _SimulatedCluster:
         self._clock, self.slices = self._clock + _CLIENT_SECONDS, self.slices + 1
         self._free_at[address] = max(self._free_at[address], self._clock + _TRAVEL_SECONDS) + took
         end = self._free_at[address] + _TRAVEL_SECONDS
-        heapq.heappush(self._ends, (end, work.name, address, report))
+        heapq.heappush(self._ends, (end, work.name, report))
 
-    def finished(self) -> list[tuple[str, str, Report[Any] | None]]:
-        self._clock, done = (
-            max(self._clock, self._ends[0][0]),
-            list[tuple[str, str, Report[Any] | None]](),
-        )
+    def finished(self) -> list[tuple[str, Report[Any] | None]]:
+        self._clock = max(self._clock, self._ends[0][0])
+        done: list[tuple[str, Report[Any] | None]] = []
         while self._ends and self._ends[0][0] <= self._clock:
             done.append(heapq.heappop(self._ends)[1:])
         return done

@@ -3,14 +3,17 @@
 import os
 import random
 import signal
+import threading
+from contextlib import contextmanager
+from functools import partial
 from unittest import mock
 
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, SchedulerPlugin
 
 import cpmine
-from cpmine.backends.native import cluster, dask_cluster
+from cpmine.backends.native import cluster, dask_cluster, dask_job
 from tests.helpers import NCI, ROOT, run_cli
 from tests.test_long_runs import random_baskets
 from tests.test_random_queries import CASES, assert_matches_oracle, draw, run
@@ -34,6 +37,10 @@ LONG = {
         np.random.default_rng(0).integers(5, size=(80, 24)).tolist(),
     ),
 }
+SHORT = {"find": "sequence", "where": "support >= 12"}, LONG["sequences"][1]
+# Far longer than any run here, so that one that stalls fails its test.
+PATIENCE = 150
+mine = partial(cpmine.mine, timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -55,13 +62,17 @@ def short_slices():
 
 def whole(result):
     assert result.complete, result.summary
-    return result.to_pandas().values.tolist()
+    return result.to_pandas()
+
+
+def worker_process_ids(client):
+    client.wait_for_workers(2, PATIENCE)
+    return client.run(os.getpid)
 
 
 @pytest.mark.parametrize("name", LONG)
 def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(name, client):
-    expected, submit, slices = whole(cpmine.mine(*LONG[name])), dask_cluster.DaskCluster.submit, []
-    client.wait_for_workers(2)
+    expected, submit, slices = whole(mine(*LONG[name])), dask_cluster.DaskCluster.submit, []
 
     def submit_and_note(self, work, address):
         submit(self, work, address)
@@ -69,12 +80,12 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(name, clien
         if len(slices) == halfway:
             os.kill(process_ids[address], signal.SIGKILL)
 
-    process_ids, halfway = client.run(os.getpid), None
+    process_ids, halfway = worker_process_ids(client), None
     with mock.patch.object(dask_cluster.DaskCluster, "submit", submit_and_note):
-        assert whole(cpmine.mine(*LONG[name], scheduler=client)) == expected
+        assert whole(mine(*LONG[name], scheduler=client)).equals(expected)
         assert set(slices) == set(process_ids)
         halfway, slices = len(slices) // 3, []
-        assert whole(cpmine.mine(*LONG[name], scheduler=client)) == expected
+        assert whole(mine(*LONG[name], scheduler=client)).equals(expected)
     assert len(slices) > halfway > 1
 
 
@@ -86,21 +97,24 @@ def test_every_language_equals_the_oracle_on_a_cluster(case_type, client, tmp_pa
 
 
 def test_data_goes_to_each_worker_once_and_is_dropped(client, tmp_path):
-    client.wait_for_workers(2)
-    install, sent = dask_cluster.DaskCluster._send_job, []
+    client.wait_for_workers(2, PATIENCE)
+    install, sent, keys = dask_cluster.DaskCluster._send_job, [], set()
 
     def note(self, address):
         sent.append(address)
+        keys.add(self._key)
         return install(self, address)
 
-    with mock.patch.object(dask_cluster.DaskCluster, "_send_job", note):
-        part = cpmine.mine(*LONG["itemsets"], scheduler=client, checkpoint=tmp_path, limit=50_000)
+    with (
+        mock.patch.object(dask_cluster.DaskCluster, "_send_job", note),
+        mock.patch.object(dask_cluster, "_FAREWELL_SECONDS", PATIENCE),
+    ):
+        part = mine(*LONG["itemsets"], scheduler=client, checkpoint=tmp_path, limit=50_000)
     assert sorted(sent) == sorted(client.nthreads())
-    assert not any(client.run(lambda: len(dask_cluster._jobs)).values())
+    assert not any(client.run(lambda: keys & set(dask_job._jobs)).values())
     assert not part.complete
-    assert whole(cpmine.mine(*LONG["itemsets"], checkpoint=tmp_path)) == whole(
-        cpmine.mine(*LONG["itemsets"])
-    )
+    resumed = mine(*LONG["itemsets"], checkpoint=tmp_path)
+    assert whole(resumed).equals(whole(mine(*LONG["itemsets"])))
 
 
 def test_the_command_line_takes_an_address(client):
@@ -111,22 +125,78 @@ def test_the_command_line_takes_an_address(client):
     assert (failed.returncode, "cannot reach a Dask scheduler" in failed.stderr) == (2, True)
 
 
-def test_the_work_of_a_frozen_worker_goes_to_another(client):
-    client.wait_for_workers(2)
-    submit, frozen, process_ids = dask_cluster.DaskCluster.submit, [], client.run(os.getpid)
+@contextmanager
+def at_fifth_slice(client, state, act):
+    """Calls `act` with the worker's address, in the scheduler and before the client is told."""
+    scheduler, addresses = client.cluster.scheduler, []
 
-    def freeze_and_submit(self, work, address):
-        if not frozen:
-            frozen.append(process_ids[address])
-            os.kill(frozen[0], signal.SIGSTOP)
-        submit(self, work, address)
+    class Watcher(SchedulerPlugin):
+        def transition(self, key, start, finish, *_, **__):
+            if finish == state:
+                addresses.extend(scheduler.tasks[key].worker_restrictions)
+                if len(addresses) == 5:
+                    act(addresses[-1])
+
+    client.wait_for_workers(2, PATIENCE)
+    scheduler.add_plugin(Watcher(), name="watcher")
+    try:
+        yield
+    finally:
+        scheduler.remove_plugin("watcher")
+    assert len(addresses) >= 5
+
+
+@pytest.mark.parametrize("state", ["processing", "memory"])
+@pytest.mark.parametrize("harm", [signal.SIGSTOP, signal.SIGKILL], ids=["frozen", "killed"])
+def test_a_worker_may_be_lost_before_or_after_it_ran_a_slice(client, harm, state):
+    process_ids, harmed = worker_process_ids(client), []
+
+    def do_harm(address):
+        harmed.append(process_ids[address])
+        os.kill(harmed[0], harm)
 
     try:
         with (
-            mock.patch.object(dask_cluster.DaskCluster, "submit", freeze_and_submit),
-            mock.patch.object(dask_cluster, "_SILENT_SECONDS", 2),
+            at_fifth_slice(client, state, do_harm),
+            mock.patch.object(dask_cluster, "_SILENT_SECONDS", 1.5),
         ):
-            result = cpmine.mine(*LONG["sequences"], scheduler=client)
+            result = mine(*SHORT, scheduler=client)
     finally:
-        os.kill(frozen[0], signal.SIGCONT)
-    assert whole(result) == whole(cpmine.mine(*LONG["sequences"]))
+        if harmed and harm == signal.SIGSTOP:
+            os.kill(harmed[0], signal.SIGCONT)
+    assert whole(result).equals(whole(mine(*SHORT)))
+
+
+def test_the_work_of_a_retiring_worker_goes_to_another(client):
+    def set_status(address, status):
+        message = {"op": "worker-status-change", "status": status, "stimulus_id": "test"}
+        client.loop.add_callback(client.cluster.scheduler.worker_send, address, message)
+
+    try:
+        with at_fifth_slice(client, "memory", partial(set_status, status="closing_gracefully")):
+            result = mine(*SHORT, scheduler=client)
+    finally:
+        for address in client.nthreads():
+            set_status(address, "running")
+    assert whole(result).equals(whole(mine(*SHORT)))
+
+
+@pytest.mark.parametrize("timeout, patience, cause", [(3, 60, "timeout"), (60, 2, "error")])
+def test_a_frozen_scheduler_leaves_a_partial_result(client, timeout, patience, cause):
+    thawed, expected = threading.Event(), whole(mine(*SHORT, scheduler=client))
+    with (
+        at_fifth_slice(client, "memory", lambda _: thawed.wait(PATIENCE)),
+        mock.patch.object(dask_cluster, "_PATIENCE_SECONDS", patience),
+    ):
+        # By its address, so that the client has a loop of its own.
+        result = cpmine.mine(*SHORT, scheduler=client.scheduler.address, timeout=timeout)
+        thawed.set()
+    assert (result.complete, result.summary.stopped_by) == (False, cause)
+    assert len(result) < len(expected)
+
+
+def test_work_that_is_always_lost_ends_the_run(client):
+    with mock.patch.object(dask_job, "run", lambda key, work: None):
+        result = mine(*SHORT, scheduler=client)
+    assert not result.complete
+    assert "keeps losing the work" in str(result.summary)

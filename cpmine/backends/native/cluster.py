@@ -41,8 +41,8 @@ class Cluster(Protocol):
 
     def submit(self, work: Slice, address: str) -> None: ...
 
-    def finished(self) -> list[tuple[str, str, Report[Any] | None]]:
-        """After a short wait: names of slices, each with where it ran. One that failed has None."""
+    def finished(self) -> list[tuple[str, Report[Any] | None]]:
+        """After a short wait: names of slices, with their reports. One that is lost has None."""
 
 
 class ClusterScheduler[Task]:
@@ -64,8 +64,8 @@ class ClusterScheduler[Task]:
         self._fill()
         while (self._running or self._waiting) and not should_stop():
             reports = []
-            for name, address, report in self._cluster.finished():
-                work, _ = self._running.pop(name)
+            for name, report in self._cluster.finished():
+                work, address = self._running.pop(name)
                 self._waiting.extend(work.tasks if report is None else report.given)
                 if report and report.left:
                     self._submit(report.left, address, report.bookmark)

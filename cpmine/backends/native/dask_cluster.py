@@ -1,24 +1,25 @@
-"""A cluster of Dask workers. Each gets the plan, and with it the data, once."""
+"""A cluster of Dask workers. Each gets the plan, and with it the data, once.
 
+Any machine may freeze at any moment, and Dask then waits five minutes for it. So every request is
+a coroutine in the client's event loop, and the search never waits for a particular answer.
+"""
+
+import asyncio
 import logging
 import pickle
-import queue
 import threading
 import time
-from collections.abc import Mapping
-from concurrent.futures import CancelledError, Future, wait
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import Future, wait
 from functools import partial
 from typing import Any
 from uuid import uuid4
 
 import cloudpickle
-from distributed import KilledWorker, get_worker
+from distributed import KilledWorker
 
-from cpmine.backends import Means
+from cpmine.backends.native import dask_job
 from cpmine.backends.native.cluster import Slice
-from cpmine.backends.native.slices import SliceRunner
 from cpmine.backends.native.tasks import Report
 from cpmine.errors import CpmineError, SolverError
 from cpmine.jit.machine_code import source_digest
@@ -27,8 +28,6 @@ from cpmine.planning.plan import Plan
 _WAIT_SECONDS, _ROLL_CALL_SECONDS = 0.1, 1.0
 _PATIENCE_SECONDS, _SILENT_SECONDS, _FAREWELL_SECONDS = 60, 15, 0.5
 _MOST_FAILURES_IN_A_ROW = 20
-# A client that is killed cannot say so, and its job is dropped when the next one comes.
-_ABANDONED_SECONDS = 600
 _log = logging.getLogger("cpmine")
 
 
@@ -39,90 +38,67 @@ class DaskCluster:
             self._payload = cloudpickle.dumps((search_type, plan))
         except (TypeError, pickle.PicklingError) as failure:
             raise CpmineError(f"the data or a plug-in cannot be sent to Dask: {failure}") from None
-        self._futures: dict[str, tuple[Any, str]] = {}
-        """By the name of a slice, with the worker that it was meant for."""
-        self._done: queue.SimpleQueue[str] = queue.SimpleQueue()
-        self._threads: Mapping[str, int] = {}
+        self._slices: dict[str, tuple[str, Future[Any]]] = {}
+        """By name, with the worker's address."""
         self._installs: dict[str, Future[Any]] = {}
-        self._heartbeats: dict[str, tuple[float, float]] = {}
-        """By address, the last one on the scheduler's clock, and when that was first seen here."""
-        self._next_roll_call, self._last_seen, self._failures = 0.0, self.now(), 0
+        self._alive: Mapping[str, int] = {}
+        self._news, self._failures = threading.Event(), 0
+        self._roll_call = self._start(self._call_the_roll)
 
     def __enter__(self) -> DaskCluster:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._futures.clear()
+        slices = [request for _, request in self._slices.values()]
+        for request in (self._roll_call, *self._installs.values(), *slices):
+            request.cancel()
         if self._client.status == "running":
-            wait([self._run_aside(_forget, self._key, on_error="ignore")], _FAREWELL_SECONDS)
+            forget = partial(self._client.run, dask_job.forget, self._key, on_error="ignore")
+            wait([self._start(forget)], _FAREWELL_SECONDS)
 
     def now(self) -> float:
         return time.monotonic()
 
     def threads(self) -> Mapping[str, int]:
         """Of the workers that are alive and have the job."""
-        if self.now() >= self._next_roll_call:
-            self._call_the_roll()
-        return {
-            address: count for address, count in self._threads.items() if self._has_job(address)
-        }
-
-    def _call_the_roll(self) -> None:
-        now, workers = self.now(), self._ask(self._client.scheduler_info, n_workers=-1)["workers"]
-        for address, worker in workers.items():
-            if self._heartbeats.get(address, [None])[0] != worker["last_seen"]:
-                self._heartbeats[address] = worker["last_seen"], now
-        # Dask itself waits five minutes for a machine that is frozen or unplugged.
-        self._threads = {
-            address: worker["nthreads"]
-            for address, worker in workers.items()
-            if now < self._heartbeats[address][1] + _SILENT_SECONDS
-        }
-        for name, (_, address) in self._futures.items():
-            if address in workers and address not in self._threads:
-                self._done.put(name)
-        if self._threads:
-            self._last_seen = now
-        elif now > self._last_seen + _PATIENCE_SECONDS:
-            raise SolverError(f"The Dask cluster has had no worker for {_PATIENCE_SECONDS} s.")
-        elif self._next_roll_call <= self._last_seen + _ROLL_CALL_SECONDS:
-            _log.warning("The Dask cluster has no worker. Waiting for one.")
-        self._next_roll_call = now + _ROLL_CALL_SECONDS
+        if self._roll_call.done():
+            self._answer(self._roll_call)
+        return {address: count for address, count in self._alive.items() if self._has_job(address)}
 
     def submit(self, work: Slice, address: str) -> None:
-        placement = {
-            "workers": [address],
-            "allow_other_workers": True,
-            "key": f"cpmine-{work.name}",
-        }
-        # As a partial, its arguments are not searched for Dask's own objects.
-        future = self._ask(self._client.submit, partial(_run, self._key, work), **placement)
-        self._futures[work.name] = future, address
-        future.add_done_callback(lambda _: self._done.put(work.name))
+        self._slices[work.name] = address, self._start(partial(self._run, work, address))
 
-    def finished(self) -> list[tuple[str, str, Report[Any] | None]]:
-        names = []
-        with suppress(queue.Empty):
-            names.append(self._done.get(timeout=_WAIT_SECONDS))
-            while True:
-                names.append(self._done.get_nowait())
-        names = [name for name in dict.fromkeys(names) if name in self._futures]
-        return [(name, *self._outcome(self._futures.pop(name)[0])) for name in names]
-
-    def _outcome(self, future: Any) -> tuple[str, Report[Any] | None]:
-        try:
-            address, report = future.result() if future.done() else ("", None)
-        except (KilledWorker, CancelledError, OSError) as failure:
-            self._count_failure(failure)
-            return "", None
-        if report is not None:
+    def finished(self) -> list[tuple[str, Report[Any] | None]]:
+        self._news.wait(_WAIT_SECONDS)
+        self._news.clear()
+        self._check_connection()
+        ready, ended = self.threads(), dict[str, Report[Any] | str]()
+        for name, (address, request) in list(self._slices.items()):
+            if request.done() or address not in ready:
+                del self._slices[name]
+                ended[name] = self._outcome(address, request)
+        causes = [each for each in ended.values() if isinstance(each, str)]
+        if len(causes) < len(ended):
             self._failures = 0
-        elif address in self._installs and self._installs[address].done():
-            self._count_failure(f"the worker {address} dropped it")
-            del self._installs[address]
-        return address, report
+        elif causes:
+            self._count_failure(causes[0])
+        return [(name, None if isinstance(each, str) else each) for name, each in ended.items()]
 
-    def _count_failure(self, cause: object) -> None:
+    def _outcome(self, address: str, request: Future[Any]) -> Report[Any] | str:
+        """The report of a slice, or why there is none."""
+        if request.cancel():
+            return f"the worker {address} stopped working"
+        match answer := self._answer(request):
+            case Report():
+                return answer
+            case None:
+                self._installs.pop(address, None)
+                return f"the worker {address} dropped it"
+            case KilledWorker() | OSError():
+                return str(answer)
+        raise answer
+
+    def _count_failure(self, cause: str) -> None:
         self._failures += 1
         if self._failures > _MOST_FAILURES_IN_A_ROW:
             raise SolverError(f"Dask keeps losing the work: {cause}")
@@ -132,81 +108,82 @@ class DaskCluster:
             self._installs[address] = self._send_job(address)
         if not self._installs[address].done():
             return False
-        digest = self._installs[address].result().get(address)
+        digest = self._answer(self._installs[address])[address]
         if digest == source_digest():
             return True
         if isinstance(digest, ImportError | str):
             raise CpmineError(f"the Dask worker {address} does not have this version of cpmine.")
         self._count_failure(repr(digest))
-        self._threads = {each: count for each, count in self._threads.items() if each != address}
         del self._installs[address]
         return False
 
     def _send_job(self, address: str) -> Future[Any]:
-        sent = self._run_aside(
-            _install, self._key, self._payload, workers=[address], on_error="return"
-        )
-        sent.add_done_callback(lambda _: self._done.put(""))
-        return sent
+        install = partial(self._client.run, dask_job.install, self._key, self._payload)
+        return self._start(partial(install, workers=[address], on_error="return"))
 
-    def _run_aside(self, *arguments: Any, **options: Any) -> Future[Any]:
-        """`Client.run` waits for every worker, even for one that will never answer."""
-        outcome: Future[Any] = Future()
+    def _start(self, request: Callable[[], Awaitable[Any]]) -> Future[Any]:
+        async def ask() -> Any:
+            # Only inside its loop does a client return something to await, and not block.
+            return await request()
 
-        def run() -> None:
-            try:
-                outcome.set_result(self._ask(self._client.run, *arguments, **options))
-            except Exception as failure:
-                outcome.set_exception(failure)
-
-        threading.Thread(target=run, daemon=True).start()
+        self._check_connection()
+        outcome = asyncio.run_coroutine_threadsafe(ask(), self._client.loop.asyncio_loop)
+        outcome.add_done_callback(lambda _: self._news.set())
         return outcome
 
-    def _ask(self, request: Any, *arguments: Any, **options: Any) -> Any:
+    def _answer(self, request: Future[Any]) -> Any:
+        self._check_connection()
+        try:
+            return request.result()
+        except (OSError, RuntimeError) as failure:
+            raise SolverError(f"The Dask scheduler is gone: {failure!r}") from None
+
+    def _check_connection(self) -> None:
         if self._client.status != "running":
             raise SolverError("The Dask scheduler is gone.")
+
+    async def _run(self, work: Slice, address: str) -> Any:
+        """A report, what the worker raised, or None if the worker no longer has the job."""
+        # As a partial, its arguments are not searched for Dask's own objects. It is tied to its
+        # worker, or Dask could move it to one that is frozen.
+        task = self._client.submit(
+            partial(dask_job.run, self._key, work), workers=[address], key=f"cpmine-{work.name}"
+        )
         try:
-            return request(*arguments, **options)
-        except (OSError, RuntimeError) as failure:
-            raise SolverError(f"The Dask scheduler is gone: {failure}") from None
+            if (failure := await task.exception()) is not None:
+                return failure
+            # `Client.gather` joins requests, so one frozen worker would hold up the others' too.
+            fetched = await self._client.scheduler.gather(keys=[task.key])
+            if fetched["status"] != "OK":
+                return ConnectionError(f"the scheduler cannot reach the worker {address}")
+            return fetched["data"][task.key]
+        finally:
+            task.release()
 
-
-@dataclass
-class _Job:
-    payload: bytes
-    used_at: float
-    runner: SliceRunner | None = None
-    lock: threading.Lock = field(default_factory=threading.Lock)
-
-
-_jobs: dict[str, _Job] = {}
-"""In a worker's process."""
-
-
-def _install(key: str, payload: bytes) -> str:
-    for old in [
-        name for name, job in _jobs.items() if time.monotonic() > job.used_at + _ABANDONED_SECONDS
-    ]:
-        _forget(old)
-    _jobs.setdefault(key, _Job(payload, time.monotonic()))
-    return source_digest()
-
-
-def _forget(key: str) -> None:
-    if (job := _jobs.pop(key, None)) and job.runner:
-        job.runner.stop()
-
-
-def _run(key: str, work: Slice) -> tuple[str, Report[Any] | None]:
-    """The worker's address, and a report unless it lacks the job."""
-    if job := _jobs.get(key):
-        with job.lock:
-            if job.runner is None:
-                search_type, plan = pickle.loads(job.payload)
-                job.runner, job.payload = SliceRunner(search_type(plan, Means()).new_worker), b""
-        report = job.runner.run(work)
-        job.used_at = time.monotonic()
-        # A job that was dropped meanwhile was also stopped, so its report is not whole.
-        if _jobs.get(key) is job:
-            return get_worker().address, report
-    return get_worker().address, None
+    async def _call_the_roll(self) -> None:
+        """For as long as the search lasts. It ends only with an error."""
+        heard: dict[str, tuple[float, float]] = {}
+        """By address, the last heartbeat on the scheduler's clock, and on this one."""
+        empty_since = None
+        while True:
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                workers = (await self._client.scheduler.identity(n_workers=-1))["workers"]
+            now = self.now()
+            for address, worker in workers.items():
+                if heard.get(address, [None])[0] != worker["last_seen"]:
+                    heard[address] = worker["last_seen"], now
+            # One that retires, or has paused for lack of memory, is heard but takes no task.
+            self._alive = {
+                address: worker["nthreads"]
+                for address, worker in workers.items()
+                if worker["status"] == "running" and now < heard[address][1] + _SILENT_SECONDS
+            }
+            self._news.set()
+            if self._alive:
+                empty_since = None
+            elif empty_since is None:
+                empty_since = now
+                _log.warning("The Dask cluster has no worker. Waiting for one.")
+            elif now > empty_since + _PATIENCE_SECONDS:
+                raise SolverError(f"The Dask cluster has had no worker for {_PATIENCE_SECONDS} s.")
+            await asyncio.sleep(_ROLL_CALL_SECONDS)
