@@ -167,6 +167,19 @@ def test_names_that_look_alike(tmp_path):
     assert '"Tea" and "tea" count as different names' in str(result.summary)
 
 
+@pytest.mark.parametrize("mark", [" ", "\t"])
+def test_an_edge_list_with_quotes_as_r_writes_it(mark, tmp_path):
+    text = '"from"|"to"\n"Ann Lee"|"Bo"\nBo|"5"" Cy"\n"5"" Cy"|"Ann Lee"\n'.replace("|", mark)
+    plain = 'Ann Lee\tBo\nBo\t5" Cy\n5" Cy\tAnn Lee\n'
+    quoted, clean = (
+        triangles(write(tmp_path, "a.txt", text)),
+        triangles(write(tmp_path, "b.txt", plain)),
+    )
+    assert [each.text for each in quoted] == [each.text for each in clean] != []
+    with pytest.raises(cpmine.DataError, match=r"c.txt:2: a name that starts with a quote"):
+        triangles(write(tmp_path, "c.txt", f'a{mark}b\n"Ann{mark}Bo\n'))
+
+
 def test_names_with_spaces_in_a_tab_separated_edge_list(tmp_path):
     path = write(tmp_path, "a.txt", "From\tTo\nAnn Lee\tBo\nBo\tCy\nCy\tAnn Lee\n")
     assert [each.text for each in triangles(path)] == ['{"Ann Lee", Bo, Cy}']

@@ -1,5 +1,6 @@
 """The tables of a network's edges and vertices: from files, frames or NetworkX."""
 
+import csv
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -123,12 +124,24 @@ def _from_files(file: FileSpec, is_timed: bool = False) -> tuple[Table, Table]:
     return read_table(file), nothing
 
 
+def _words(text: str, path: Path, line: int) -> list[str]:
+    mark = "\t" if "\t" in text else None
+    if '"' not in text:
+        return [word.strip() for word in text.split(mark)]
+    try:
+        (words,) = csv.reader([text], delimiter=mark or " ", skipinitialspace=True, strict=True)
+    except csv.Error:
+        cause = 'a name that starts with a quote must end with it. Inside, write a quote as "".'
+        raise DataError(cause, Place(str(path), line)) from None
+    return [word.strip() for word in words]
+
+
 def _read_pairs(path: Path) -> Table:
     # NetworkX ends each line with the attributes of the edge, of which there may be none.
     lines = enumerate(map(str.strip, read_text(path).replace(" {}\n", "\n").split("\n")), 1)
     third = "weight"
     rows = {
-        line: [word.strip() for word in text.split("\t" if "\t" in text else None)]
+        line: _words(text, path, line)
         for line, text in lines
         if text and not text.startswith(("#", "%"))
     }

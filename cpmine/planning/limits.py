@@ -106,7 +106,7 @@ def shave(compiler: Compiler, checks: list[int], only_floor: bool) -> Limits:
             if domain.bans and compiler.set_names.index(name) in program.tallies["set"]:
                 limits = _ban_labels(program, limits, name, space)
         same_rows = all(
-            map(np.array_equal, limits.allowed.values(), before.allowed.values(), strict=False)
+            map(np.array_equal, limits.allowed.values(), before.allowed.values(), strict=True)
         )
         if same_rows and limits.sizes == before.sizes:
             break

@@ -116,7 +116,7 @@ class BlockSpace(SetSpace):
         names = list(map(write_name, self.member_domain.table["name"].texts()))
         openings = ["{"] * self.starts[1] + ["} x {"] * (len(names) - self.starts[1])
         return Pieces(
-            [", " + name for name in names] + list(map(str.__add__, openings, names, strict=False))
+            [", " + name for name in names] + list(map(str.__add__, openings, names, strict=True))
         )
 
     @cached_property
