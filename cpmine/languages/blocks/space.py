@@ -126,7 +126,7 @@ class BlockSpace(SetSpace):
 
     def code_of(self, text: str) -> Array:
         return np.concatenate(
-            list(map(rows_named, read_groups(text), self._rows_of_parts, strict=False))
+            list(map(rows_named, read_groups(text), self._rows_of_parts, strict=True))
         )
 
     def text(self, codes: Ragged) -> list[Text]:
