@@ -3,17 +3,21 @@
 import os
 import random
 import signal
+import socket
+import sys
 import threading
 from contextlib import contextmanager
 from functools import partial
+from types import ModuleType
 from unittest import mock
 
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster, SchedulerPlugin
+from distributed import Client, Event, LocalCluster, SchedulerPlugin
 
 import cpmine
-from cpmine.backends.native import cluster, dask_cluster, dask_job
+from cpmine import resources
+from cpmine.backends.native import cluster, dask_cluster, dask_job, dask_roster
 from tests.helpers import NCI, ROOT, run_cli
 from tests.test_long_runs import random_baskets
 from tests.test_random_queries import CASES, assert_matches_oracle, draw, run
@@ -47,7 +51,11 @@ mine = partial(cpmine.mine, timeout=PATIENCE)
 def client():
     with (
         LocalCluster(
-            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
         ) as workers,
         Client(workers, set_as_default=False) as connected,
     ):
@@ -93,20 +101,21 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(name, clien
 def test_every_language_equals_the_oracle_on_a_cluster(case_type, client, tmp_path):
     for seed in range(4):
         case, patterns, query = draw(case_type, random.Random(seed))
-        assert_matches_oracle(run(case, query, tmp_path, scheduler=client), case, patterns, query)
+        result = run(case, query, tmp_path, scheduler=client, timeout=PATIENCE)
+        assert_matches_oracle(result, case, patterns, query)
 
 
 def test_data_goes_to_each_worker_once_and_is_dropped(client, tmp_path):
     client.wait_for_workers(2, PATIENCE)
-    install, sent, keys = dask_cluster.DaskCluster._send_job, [], set()
+    install, sent, keys = dask_roster.Roster._send_job, [], set()
 
     def note(self, address):
         sent.append(address)
-        keys.add(self._key)
+        keys.add(self.key)
         return install(self, address)
 
     with (
-        mock.patch.object(dask_cluster.DaskCluster, "_send_job", note),
+        mock.patch.object(dask_roster.Roster, "_send_job", note),
         mock.patch.object(dask_cluster, "_FAREWELL_SECONDS", PATIENCE),
     ):
         part = mine(*LONG["itemsets"], scheduler=client, checkpoint=tmp_path, limit=50_000)
@@ -119,7 +128,7 @@ def test_data_goes_to_each_worker_once_and_is_dropped(client, tmp_path):
 
 def test_the_command_line_takes_an_address(client):
     query = ROOT / "specs" / "weekly_groups.yaml"
-    remote = run_cli("run", query, "--scheduler", client.scheduler.address)
+    remote = run_cli("run", query, "--scheduler", client.scheduler.address, timeout=PATIENCE)
     assert sorted(remote.stdout.splitlines()) == sorted(run_cli("run", query).stdout.splitlines())
     failed = run_cli("run", query, "--scheduler", "nonsense://127.0.0.1")
     assert (failed.returncode, "cannot reach a Dask scheduler" in failed.stderr) == (2, True)
@@ -132,9 +141,10 @@ def at_fifth_slice(client, state, act):
 
     class Watcher(SchedulerPlugin):
         def transition(self, key, start, finish, *_, **__):
+            # The first task of each worker prepares it.
             if finish == state:
                 addresses.extend(scheduler.tasks[key].worker_restrictions)
-                if len(addresses) == 5:
+                if len(addresses) == 2 + 5:
                     act(addresses[-1])
 
     client.wait_for_workers(2, PATIENCE)
@@ -143,7 +153,7 @@ def at_fifth_slice(client, state, act):
         yield
     finally:
         scheduler.remove_plugin("watcher")
-    assert len(addresses) >= 5
+    assert len(addresses) >= 2 + 5
 
 
 @pytest.mark.parametrize("state", ["processing", "memory"])
@@ -158,7 +168,7 @@ def test_a_worker_may_be_lost_before_or_after_it_ran_a_slice(client, harm, state
     try:
         with (
             at_fifth_slice(client, state, do_harm),
-            mock.patch.object(dask_cluster, "_SILENT_SECONDS", 1.5),
+            mock.patch.object(dask_roster, "_SILENT_SECONDS", 1.5),
         ):
             result = mine(*SHORT, scheduler=client)
     finally:
@@ -181,22 +191,122 @@ def test_the_work_of_a_retiring_worker_goes_to_another(client):
     assert whole(result).equals(whole(mine(*SHORT)))
 
 
-@pytest.mark.parametrize("timeout, patience, cause", [(3, 60, "timeout"), (60, 2, "error")])
-def test_a_frozen_scheduler_leaves_a_partial_result(client, timeout, patience, cause):
-    thawed, expected = threading.Event(), whole(mine(*SHORT, scheduler=client))
+def test_the_work_of_a_worker_that_others_keep_busy_goes_to_another(client):
+    foreign, is_over = [], Event("over", client)
+
+    def occupy(address):
+        foreign.append(client.submit(lambda: Event("over").wait(), workers=[address], priority=1))
+
+    try:
+        with (
+            at_fifth_slice(client, "memory", occupy),
+            mock.patch.object(dask_cluster, "_OVERDUE_SECONDS", 0.3),
+        ):
+            result = mine(*SHORT, scheduler=client)
+        assert not foreign[0].done()
+    finally:
+        is_over.set()
+    assert whole(result).equals(whole(mine(*SHORT)))
+
+
+@contextmanager
+def frozen_scheduler(client, on_freezing):
+    """Gives its address, since only a client with a loop of its own stays awake."""
+    thawed = threading.Event()
+
+    def freeze(_):
+        on_freezing()
+        thawed.wait(PATIENCE)
+
+    with at_fifth_slice(client, "memory", freeze):
+        try:
+            yield client.scheduler.address
+        finally:
+            thawed.set()
+
+
+def test_a_frozen_scheduler_leaves_a_partial_result(client, monkeypatch):
+    lose_patience = partial(monkeypatch.setattr, dask_roster, "_PATIENCE_SECONDS", 0.5)
+    with frozen_scheduler(client, lose_patience) as address:
+        result = mine(*SHORT, scheduler=address)
+    assert (result.complete, result.summary.stopped_by) == (False, "error")
+    assert "has been silent" in str(result.summary)
+
+
+def test_ctrl_c_works_while_the_scheduler_is_frozen(client):
+    interrupt = partial(signal.pthread_kill, threading.get_ident(), signal.SIGINT)
+    with frozen_scheduler(client, interrupt) as address, pytest.raises(KeyboardInterrupt):
+        mine(*SHORT, scheduler=address)
+
+
+def test_a_scheduler_that_never_answers_is_an_error():
     with (
-        at_fifth_slice(client, "memory", lambda _: thawed.wait(PATIENCE)),
-        mock.patch.object(dask_cluster, "_PATIENCE_SECONDS", patience),
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        mock.patch.object(resources, "_CONNECT_SECONDS", 0.2),
+        pytest.raises(cpmine.CpmineError, match="cannot reach a Dask scheduler"),
     ):
-        # By its address, so that the client has a loop of its own.
-        result = cpmine.mine(*SHORT, scheduler=client.scheduler.address, timeout=timeout)
-        thawed.set()
-    assert (result.complete, result.summary.stopped_by) == (False, cause)
-    assert len(result) < len(expected)
+        mine(*SHORT, scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
 
 
 def test_work_that_is_always_lost_ends_the_run(client):
-    with mock.patch.object(dask_job, "run", lambda key, work: None):
+    with (
+        mock.patch.object(dask_job, "run", lambda key, work: None),
+        mock.patch.object(dask_roster, "_ROLL_CALL_SECONDS", 0.02),
+    ):
         result = mine(*SHORT, scheduler=client)
     assert not result.complete
     assert "keeps losing the work" in str(result.summary)
+
+
+def test_a_worker_with_another_version_is_named(client):
+    with (
+        mock.patch.object(dask_roster, "source_digest", lambda: "another"),
+        pytest.raises(cpmine.CpmineError, match=r"worker tcp://.* does not have this version"),
+    ):
+        mine(*SHORT, scheduler=client)
+
+
+def test_a_client_that_cannot_be_used_is_refused(client):
+    async def mine_in_its_loop():
+        with pytest.raises(cpmine.CpmineError, match="asynchronous"):
+            mine(*SHORT, scheduler=client)
+
+    client.sync(mine_in_its_loop)
+    (closed := Client(client.scheduler.address, set_as_default=False)).close()
+    with pytest.raises(cpmine.CpmineError, match="its status is closed"):
+        mine(*SHORT, scheduler=closed)
+
+
+class UnpicklableError(Exception):
+    def __reduce__(self):
+        raise TypeError
+
+
+@pytest.mark.parametrize(
+    ("failure", "message"),
+    [(lambda: SystemExit("bad"), r"sys.exit\('bad'\)"), (UnpicklableError, "UnpicklableError")],
+)
+def test_a_plug_in_that_fails_is_an_error_and_harms_no_worker(client, failure, message):
+    @cpmine.measure("either")
+    def faulty(items):
+        raise failure()
+
+    query, before = (
+        {"find": "itemset", "where": ["support >= 1", "faulty > 0"]},
+        worker_process_ids(client),
+    )
+    with pytest.raises(cpmine.CpmineError, match=message):
+        mine(query, [["a", "b"]], plugins=[faulty], scheduler=client)
+    assert worker_process_ids(client) == before
+
+
+def test_a_module_that_the_workers_lack_is_named(client, monkeypatch):
+    monkeypatch.setitem(sys.modules, "only_here", only_here := ModuleType("only_here"))
+
+    @cpmine.measure("either")
+    def imports(items):
+        return len(only_here.__name__)
+
+    query = {"find": "itemset", "where": ["support >= 1", "imports > 0"]}
+    with pytest.raises(cpmine.CpmineError, match=r"a Dask worker lacks .*only_here"):
+        mine(query, [["a", "b"]], plugins=[imports], scheduler=client)

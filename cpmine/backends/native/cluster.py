@@ -51,6 +51,8 @@ class ClusterScheduler[Task]:
     ) -> None:
         self._cluster, self._waiting, self._demands = cluster, deque(tasks), demands
         self._running: dict[str, tuple[Slice, str]] = {}
+        self._taken = Counter[str]()
+        """How many of those each machine has."""
         self._started = cluster.now()
         self.is_stopped = False
 
@@ -61,42 +63,48 @@ class ClusterScheduler[Task]:
         ]
 
     def reports(self, should_stop: Callable[[], bool]) -> Generator[Report[Task]]:
-        self._fill()
+        self._hand_out([])
         while (self._running or self._waiting) and not should_stop():
-            reports = []
+            reports, going_on = [], []
             for name, report in self._cluster.finished():
                 work, address = self._running.pop(name)
+                self._taken[address] -= 1
                 self._waiting.extend(work.tasks if report is None else report.given)
-                if report and report.left:
-                    self._submit(report.left, address, report.bookmark)
                 reports += [report] if report else []
+                going_on += [(address, report)] if report and report.left else []
             # The machines get their next slices before the patterns of these are written.
-            self._fill()
+            self._hand_out(going_on)
             if reports:
                 yield merged(reports)
 
-    def _fill(self) -> None:
+    def _hand_out(self, going_on: Sequence[tuple[str, Report[Task]]]) -> None:
         threads = self._cluster.threads()
+        all_threads, taken = sum(threads.values()), self._taken
+        taken.update(address for address, _ in going_on)
+        next_slices = [(address, each.left, each.bookmark) for address, each in going_on]
         for depth in range(1, _SLICES_A_THREAD + 1):
-            for address in self._free({each: depth * count for each, count in threads.items()}):
+            free = Counter({address: depth * count for address, count in threads.items()}) - taken
+            for address in free.elements():
                 if self._waiting:
-                    count = max(1, len(self._waiting) // (2 * sum(threads.values())))
-                    self._submit([self._waiting.popleft() for _ in range(count)], address, None)
+                    count = max(1, len(self._waiting) // (2 * all_threads))
+                    tasks = [self._waiting.popleft() for _ in range(count)]
+                    next_slices.append((address, tasks, None))
+                    taken[address] += 1
+        if next_slices:
+            seconds, parts = self._shape_of_slices(threads)
+            for address, tasks, follows in next_slices:
+                work = Slice(tasks, self._demands(), seconds, parts, uuid4().hex, follows)
+                self._running[work.name] = work, address
+                self._cluster.submit(work, address)
 
-    def _free(self, places: Mapping[str, int]) -> list[str]:
-        taken = Counter(address for _, address in self._running.values())
-        return list((Counter(places) - taken).elements())
-
-    def _submit(self, tasks: list[Task], address: str, follows: str | None) -> None:
-        threads, busy = self._cluster.threads(), len(self._running) + 1
+    def _shape_of_slices(self, threads: Mapping[str, int]) -> tuple[float, int]:
+        """How long they last, and how many parts each gives away."""
+        busy = self._taken.total()
         lacking = _SLICES_A_THREAD * sum(threads.values()) - busy - len(self._waiting)
-        parts = min(_MOST_PARTS, max(0, -(-lacking // busy)))
-        some_idle = len(self._free(threads)) > len(self._waiting) + 1
+        some_idle = bool(Counter(threads) - self._taken)
         seconds = (self._cluster.now() - self._started) / (40 if some_idle else 8)
         seconds = min(_LONGEST_SECONDS, max(_SHORTEST_SECONDS * busy, seconds))
-        work = Slice(tasks, self._demands(), seconds, parts, uuid4().hex, follows)
-        self._running[work.name] = work, address
-        self._cluster.submit(work, address)
+        return seconds, min(_MOST_PARTS, max(0, -(-lacking // busy)))
 
 
 def merged[Task](reports: Sequence[Report[Task]]) -> Report[Task]:

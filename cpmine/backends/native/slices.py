@@ -28,6 +28,10 @@ class SliceRunner:
         """By bookmark, oldest first."""
         self._most_at_once = 0
 
+    @property
+    def running(self) -> int:
+        return len(self._all) - len(self._free) - len(self._paused)
+
     def run(self, work: Slice) -> Report[Any]:
         with self._lock:
             paused = self._paused.pop(work.follows, None)
@@ -35,8 +39,7 @@ class SliceRunner:
                 self._all.append(self._new_worker())
                 self._free.append(self._all[-1])
             worker = paused or self._free.pop()
-            running = len(self._all) - len(self._free) - len(self._paused)
-            self._most_at_once = max(self._most_at_once, running)
+            self._most_at_once = max(self._most_at_once, self.running)
         worker.demands, worker.copies = work.demands, False
         is_due, is_done = threading.Event(), threading.Event()
 
