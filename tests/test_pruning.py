@@ -4,10 +4,12 @@ import random
 from collections import Counter
 from functools import partial
 from itertools import product
+from math import inf
 from operator import le
 from unittest import mock
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -55,8 +57,12 @@ def random_baskets(seed):
     return baskets, {each: support for each, support in supports.items() if support}
 
 
+def items_of(pattern):
+    return frozenset(pattern.text.strip("{}").split(", "))
+
+
 def item_sets(result):
-    return Counter(frozenset(each.text.strip("{}").split(", ")) for each in result)
+    return Counter(map(items_of, result))
 
 
 def maximal(family):
@@ -102,6 +108,46 @@ def test_Itemset_skyline_keeps_a_pattern_that_ties_with_an_earlier_one(seed):
     with one_row_outputs():
         result = itemsets(None, objects=baskets, keep={"skyline": ["size", "support"]})
     assert item_sets(result) == expected
+
+
+def test_Itemset_that_one_row_keeps_closed_is_found_wherever_that_row_is():
+    for row in range(0, 20 * 64, 63):
+        baskets = [["a", "b"]] * row + [["a"]] + [["a", "b"]] * (20 * 64 - row - 1)
+        assert item_sets(itemsets(None, objects=baskets, keep="closed")) == Counter(
+            map(frozenset, ["a", "ab"])
+        )
+
+
+def many_dense_rows(seed):
+    """As a matrix, and the support of each set by its mask. Some items imply others, or nearly."""
+    rng, count = np.random.default_rng(seed), 13
+    rows = rng.random((30_000, count)) < rng.choice([0.15, 0.4, 0.9, 0.97, 0.99], count)
+    for exceptions in (0, 0, 1):
+        cause, effect = rng.choice(count, 2, replace=False)
+        rows[np.flatnonzero(rows[:, cause])[exceptions:], effect] = True
+    rows = rows[np.lexsort(rows.T)] if seed % 2 else rows
+    counts = np.bincount(rows @ (1 << np.arange(count)), minlength=1 << count)
+    masks = np.arange(1 << count)
+    for bit in 1 << np.arange(count):
+        counts[masks & bit == 0] += counts[masks & bit > 0]
+    return rows, counts.tolist()
+
+
+@pytest.mark.parametrize("keep", [None, "closed", "maximal"])
+@pytest.mark.parametrize("seed", range(4))
+def test_Itemset_subtrees_of_many_dense_rows_get_rows_of_their_own(seed, keep):
+    (rows, counts), floor, expected = many_dense_rows(seed), 300, Counter()
+    for mask, support in enumerate(counts):
+        items = {item for item in range(13) if mask >> item & 1}
+        best = max((counts[mask | 1 << item] for item in set(range(13)) - items), default=0)
+        if (
+            items
+            and support >= floor
+            and best < {"closed": support, "maximal": floor}.get(keep, inf)
+        ):
+            expected[frozenset(map(str, items)), support] += 1
+    result = itemsets(None, f"support >= {floor}", objects=rows, keep=keep)
+    assert Counter((items_of(each), each.support) for each in result) == expected
 
 
 @pytest.mark.parametrize("backend", ["native", "sat", "cpsat"])

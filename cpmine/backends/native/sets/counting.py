@@ -6,7 +6,7 @@ the transactions of the cover, whichever is cheaper at the node.
 
 from typing import Any, NamedTuple
 
-from cpmine.backends.native.sets.projection import project
+from cpmine.backends.native.sets.projection import may_fit, project
 from cpmine.backends.native.sets.row_sets import (
     Items,
     add_row,
@@ -17,6 +17,7 @@ from cpmine.backends.native.sets.row_sets import (
     is_in_every_row,
     list_rows,
     position_in,
+    row_with_next_fetched,
 )
 from cpmine.backends.native.sets.state import (
     IN_BODY,
@@ -35,6 +36,9 @@ from cpmine.backends.native.sorting import sort_by_key
 from cpmine.jit import Array, Record, inlined, int64, spliced, subroutine
 from cpmine.jit.intrinsics import lowest_bit
 
+# In words of a bitset, like all costs here.
+_NODE_COST = 32
+
 
 class RowCounter(NamedTuple):
     """By rank. Between uses `counts` is all 0 and `slots` all NONE."""
@@ -42,6 +46,8 @@ class RowCounter(NamedTuple):
     counts: Array
     touched: Array
     slots: Array
+    gaps: Array
+    """The word of a cover in which the item was last found to lack a row."""
     rows: Array
     """Not by rank: the rows of the cover that was last counted."""
 
@@ -50,8 +56,9 @@ class RowCounter(NamedTuple):
 def _count_by_row(index: Items, counter: RowCounter, state: State, level: Record, last: int) -> int:
     """Count the ranks up to `last` in the cover. Return how many were touched."""
     counts, touched, ranks = counter.counts, 0, index.row_ranks
-    for position in range(list_rows(index, state, level, counter.rows)):
-        row = counter.rows[position]
+    count = list_rows(index, state, level, counter.rows)
+    for position in range(count):
+        row = row_with_next_fetched(index, counter.rows, position, count)
         for entry in range(index.row_starts[row], index.row_starts[row + 1]):
             rank = ranks[entry]
             if rank > last:
@@ -88,11 +95,36 @@ def _deliver_covers(index: Items, counter: RowCounter, state: State, level: Reco
 
 
 @inlined
+def _column_cost(index: Items, level: Record) -> int:
+    """Of counting one item in a level's cover."""
+    return int((1 if level.cover_length == index.width else 3) * level.cover_length + 8)
+
+
+@inlined
 def _prefers_rows(index: Items, level: Record, candidates: int) -> bool:
-    word_cost = 1 if level.cover_length == index.width else 3
-    return bool(
-        level.support * level.row_cost < (candidates + 4) * (word_cost * level.cover_length + 8)
-    )
+    return bool(level.support * level.row_cost < (candidates + 4) * _column_cost(index, level))
+
+
+@inlined
+def _repays_projection(index: Items, state: State, level: Record) -> bool:
+    """Whether a subtree that is counted by column looks large enough to get rows of its own."""
+    floor, rules, column_cost = state.control[0].floor, state.rules[0], _column_cost(index, level)
+    # A subtree gets only one projection, so it waits for one that halves the cost.
+    if 2 * ((level.support >> 6) + _NODE_COST) > column_cost or not may_fit(level):
+        return False
+    if not rules.counts or floor <= 0 or level.support <= floor:
+        return False
+    # An item doubles the subtree if it costs no support, and adds nothing if it costs all to spare.
+    children, nodes = 0, 1.0
+    for slot in range(level.first_candidate, level.end_candidate):
+        loss = level.support - state.candidates[slot].support
+        if loss > 0:
+            children += 1
+            nodes *= 2 - loss / (level.support - floor)
+    columns = children * children / 2 + 2 * nodes * (children > 0)
+    if rules.keep == KEEP_MAXIMAL:
+        columns += children * index.live_count
+    return bool(2 * level.support * level.row_cost < columns * column_cost)
 
 
 @inlined
@@ -120,9 +152,26 @@ def _has_outside_closure(
         )
     while suspects:
         suspects -= 1
-        if is_in_every_row(index, state, level, index.items[counter.touched[suspects]]):
+        item = index.items[counter.touched[suspects]]
+        if is_in_every_row(index, state, level, item, counter.gaps):
             return True
     return False
+
+
+@inlined
+def _list_by_column(index: Items, state: State, level: Record, first: int, end: int) -> None:
+    control, counts = state.control[0], state.rules[0].counts
+    # An item in all the parent's rows is in all of these, and as a member it changes no support.
+    whole = state.levels[control.depth - 1].support
+    for slot in range(first, end):
+        element, support = int64(state.candidates[slot].element), state.candidates[slot].support
+        if state.elements[element].side == OUT:
+            if counts and support == whole:
+                support = level.support
+            elif counts and level.support != whole:
+                support = count_common(index, state, level, index.items[element])
+            write_candidate(state, level.end_candidate, element, support)
+            level.end_candidate += support >= control.floor
 
 
 @inlined
@@ -137,7 +186,7 @@ def _list_by_row(
         if control.depth == 1 and state.levels[0].size == 0:
             last = index.items[state.members[0]].rank
     least = max(rules.solution_floor, 1) if looks_outside else control.floor
-    useful, live_count, entries = True, 0, 0
+    useful, live_count, entries, level.end_candidate = True, 0, 0, level.first_candidate
     for position in range(_count_by_row(index, counter, state, level, last)):
         rank = counter.touched[position]
         support, counter.counts[rank] = counter.counts[rank], 0
@@ -184,26 +233,25 @@ def list_candidates(
     control, rules, candidates = state.control[0], state.rules[0], state.candidates
     if not has_room(state, level.first_candidate + end - first):
         return False
+    above = state.levels[control.depth - 1]
+    if level.support == above.support and level.cover_length == NONE:
+        level.cover_start, level.cover_length = above.cover_start, above.cover_length
     if first < end or rules.jumps or (rules.counts and level.support == NONE):
         ensure_cover(index, state, level)
     if rules.counts and (first < end or rules.jumps):
         mark_inherited(state, first, end)
     by_row = rules.counts and control.floor > 0 and _prefers_rows(index, level, end - first)
-    by_row &= first < end or rules.jumps
-    if by_row:
-        if not _list_by_row(index, counter, state, level, first, data.projection.live):
+    by_row &= (first < end and level.support != above.support) or rules.jumps
+    may_project = rules.projects and not level.is_projected
+    if not by_row:
+        if rules.jumps and _has_outside_closure(index, counter, state, level, first):
             control.redundant += 1
             return False
-    elif rules.jumps and _has_outside_closure(index, counter, state, level, first):
+        _list_by_column(index, state, level, first, end)
+        by_row = may_project and _repays_projection(index, state, level)
+    if by_row and not _list_by_row(index, counter, state, level, first, data.projection.live):
         control.redundant += 1
         return False
-    for slot in range(end if by_row else first, end):
-        element, support = int64(candidates[slot].element), int64(candidates[slot].support)
-        if state.elements[element].side == OUT:
-            if rules.counts:
-                support = count_common(index, state, level, index.items[element])
-            write_candidate(state, level.end_candidate, element, support)
-            level.end_candidate += support >= control.floor
     kept, level.rarest_rank = level.first_candidate, 0
     for slot in range(level.first_candidate, level.end_candidate):
         candidate = candidates[slot]
@@ -218,13 +266,13 @@ def list_candidates(
         sort_by_key(candidates, level.first_candidate, kept)
     if rules.jumps and rules.keep == KEEP_MAXIMAL and kept > level.first_candidate:
         _take_all_if_frequent(data, index, state, level)
-    if by_row and level.end_candidate > level.first_candidate:
-        may_project = rules.projects and not level.is_projected
-        if not (
-            may_project
-            and project(index, data.projection, counter.rows, counter.slots, state, level)
-        ):
-            _deliver_covers(index, counter, state, level)
+    needs_covers = by_row and level.end_candidate > level.first_candidate
+    if needs_covers and may_project:
+        needs_covers = not project(
+            index, data.projection, counter.rows, counter.slots, state, level
+        )
+    if needs_covers:
+        _deliver_covers(index, counter, state, level)
     level.end_child = level.end_candidate << rules.side_bits
     return True
 

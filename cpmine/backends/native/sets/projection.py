@@ -1,17 +1,20 @@
 """A small copy of the transactions for one subtree: its cover's rows, and its frequent items.
 
 In sparse data a cover is a few bits spread over many words, and most items in its rows are rare.
-Renumbered, the same rows fill a few words, and every deeper node is counted by popcounts.
+Renumbered, the same rows fill a few words, and every deeper node is counted by popcounts. In dense
+data the gain is smaller, and worth a copy only for a large subtree.
 """
 
 import numpy as np
 
-from cpmine.backends.native.sets.row_sets import Items, has_words
+from cpmine.backends.native.sets.row_sets import Items, has_words, row_with_next_fetched
 from cpmine.backends.native.sets.state import NONE, State
 from cpmine.jit import Array, Record, inlined, subroutine
 
 _MOST_WORDS = 1 << 20
 _MOST_ENTRIES = 1 << 22
+# Of walking through a row and each of its entries, in words of a bitset.
+ROW_COST, ENTRY_COST = 10, 4
 
 
 def new_projection(table: Items) -> Items:
@@ -43,6 +46,12 @@ def table_of(table: Items, projection: Items, state: State, level: Record) -> It
     )
 
 
+@inlined
+def may_fit(level: Record) -> bool:
+    """Judged by the usual length of a row, before the items are counted."""
+    return bool(level.support * level.row_cost < _MOST_ENTRIES * ENTRY_COST)
+
+
 @subroutine
 def project(
     table: Items, projection: Items, rows: Array, starts: Array, state: State, level: Record
@@ -67,7 +76,7 @@ def project(
         projection.words[slot] = 0
     copied = 0
     for position in range(level.support):
-        row = rows[position]
+        row = row_with_next_fetched(table, rows, position, level.support)
         for entry in range(table.row_starts[row], table.row_starts[row + 1]):
             rank = table.row_ranks[entry]
             if rank > last:
@@ -89,5 +98,5 @@ def project(
     level.cover_start, level.cover_length, level.is_projected = level.end_word, width, True
     level.end_word += width
     control.projected_width = width
-    level.row_cost = 10 + 4 * entries / copied
+    level.row_cost = ROW_COST + ENTRY_COST * entries / copied
     return True

@@ -11,13 +11,14 @@ import numpy as np
 
 from cpmine.backends.native.control import RUNNING
 from cpmine.backends.native.sets.state import NONE, WORDS_FULL, State
-from cpmine.jit import Array, Record, inlined, kernel, record, subroutine
-from cpmine.jit.intrinsics import lowest_bit, popcount
+from cpmine.jit import Array, Record, inlined, int64, kernel, record, subroutine
+from cpmine.jit.intrinsics import lowest_bit, popcount, prefetch
 from cpmine.patterns.ragged import Ragged
 
 # `rank` counts from the most frequent item, and is NONE for one that the search leaves out.
 ITEM = record(start="i8", length="i4", support="i4", rank="i4", is_full="?")
 _FULL_FROM_SHARE = 4
+_STRIDE, _ROWS_AHEAD = 16, 8
 
 
 class Items(NamedTuple):
@@ -115,6 +116,14 @@ def list_rows(index: Items, state: State, level: Record, rows: Array) -> int:
 
 
 @inlined
+def row_with_next_fetched(index: Items, rows: Array, position: int, count: int) -> int:
+    """A walk through the rows of a large table would wait for memory at each one."""
+    prefetch(index.row_starts, rows[min(position + 2 * _ROWS_AHEAD, count - 1)])
+    prefetch(index.row_ranks, index.row_starts[rows[min(position + _ROWS_AHEAD, count - 1)]])
+    return int(rows[position])
+
+
+@inlined
 def word_of(index: Items, item: Record, position: int) -> int:
     if item.is_full:
         return int(index.words[item.start + position])
@@ -130,7 +139,11 @@ def word_of(index: Items, item: Record, position: int) -> int:
 def count_common(index: Items, state: State, level: Record, item: Record) -> int:
     """How many rows of a level's cover have an item."""
     start, count = level.cover_start, 0
-    if level.cover_length < index.width:
+    if level.cover_length < index.width and item.is_full:
+        first = item.start
+        for slot in range(start, start + level.cover_length):
+            count += popcount(state.words[slot] & index.words[first + state.positions[slot]])
+    elif level.cover_length < index.width:
         for slot in range(start, start + level.cover_length):
             count += popcount(state.words[slot] & word_of(index, item, state.positions[slot]))
     elif item.is_full:
@@ -144,19 +157,25 @@ def count_common(index: Items, state: State, level: Record, item: Record) -> int
 
 
 @inlined
-def is_in_every_row(index: Items, state: State, level: Record, item: Record) -> bool:
-    start, length = level.cover_start, level.cover_length
-    # Two words far apart refute most items, without a branch that is hard to predict.
-    lacking = 0
-    for offset in (length >> 2, length - 1 - (length >> 2)):
-        word = word_of(index, item, position_in(index, state, level, offset))
-        lacking |= state.words[start + offset] & ~word
-    offset = 0
-    while lacking == 0 and offset < length:
-        word = word_of(index, item, position_in(index, state, level, offset))
-        lacking = state.words[start + offset] & ~word
-        offset += 1
-    return lacking == 0
+def _lacking(index: Items, state: State, level: Record, item: Record, offset: int) -> int:
+    word = word_of(index, item, position_in(index, state, level, offset))
+    return int(state.words[level.cover_start + offset] & ~word)
+
+
+@inlined
+def is_in_every_row(index: Items, state: State, level: Record, item: Record, gaps: Array) -> bool:
+    length = level.cover_length
+    # Two words refute most items, without a branch that is hard to predict.
+    at_last_gap = _lacking(index, state, level, item, min(int64(gaps[item.rank]), length - 1))
+    if at_last_gap | _lacking(index, state, level, item, length >> 1):
+        return False
+    # Like rows often stand together, so the words are taken in strides.
+    for phase in range(min(length, _STRIDE)):
+        for offset in range(phase, length, _STRIDE):
+            if _lacking(index, state, level, item, offset):
+                gaps[item.rank] = offset
+                return False
+    return True
 
 
 @subroutine

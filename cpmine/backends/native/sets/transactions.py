@@ -12,7 +12,7 @@ from cpmine.backends.native.sets.counting import (
     list_candidates,
     list_frequent_additions,
 )
-from cpmine.backends.native.sets.projection import new_projection, table_of
+from cpmine.backends.native.sets.projection import ENTRY_COST, ROW_COST, new_projection, table_of
 from cpmine.backends.native.sets.row_sets import Items, ensure_cover, index_items, position_in
 from cpmine.backends.native.sets.sides import Sides, new_sides, support_of_side
 from cpmine.backends.native.sets.state import IN_BODY, IN_HEAD, NONE, OUT, Fitting, State
@@ -103,7 +103,7 @@ def as_bitset(flags: Array, width: int) -> Array:
 def _row_cost(table: Items) -> float:
     # A cover is more likely to hold a long transaction than a short one.
     lengths = np.diff(table.row_starts[:-1])
-    return 10 + 4 * float(lengths @ lengths) / max(1, int(lengths.sum()))
+    return ROW_COST + ENTRY_COST * float(lengths @ lengths) / max(1, int(lengths.sum()))
 
 
 def _for_one_thread(table: Items, columns: Columns) -> TransactionData:
@@ -112,6 +112,7 @@ def _for_one_thread(table: Items, columns: Columns) -> TransactionData:
         np.zeros(ranks, np.int32),
         np.zeros(ranks + 1, np.int32),
         np.full(ranks, NONE, np.int32),
+        np.zeros(ranks, np.int32),
         np.empty(len(table.row_starts), np.int32),
     )
     every_row = as_bitset(np.ones(len(table.row_starts) - 2, bool), table.width)
