@@ -1,10 +1,12 @@
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
 import cpmine
 from cpmine.backends.native.output import new_output
+from cpmine.backends.native.worker import Worker
 
 ROOT = Path(__file__).parents[1]
 NCI = ROOT / "specs" / "data" / "nci.csv"
@@ -42,4 +44,16 @@ def one_row_outputs():
     def one_row(worker, patterns, longest_code, largest_cover):
         return new_output(1, len(worker.plan.measures), longest_code, largest_cover)
 
-    return mock.patch("cpmine.backends.native.worker.Worker.new_output", one_row)
+    return mock.patch.object(Worker, "new_output", one_row)
+
+
+@contextmanager
+def tasks_given_away(rng):
+    """After each pattern, even with one thread."""
+    report = Worker.report
+
+    def report_and_give(worker, again, parts, lists_rest):
+        return report(worker, again, rng.randint(0, 3), lists_rest)
+
+    with one_row_outputs(), mock.patch.object(Worker, "report", report_and_give):
+        yield

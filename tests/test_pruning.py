@@ -15,7 +15,7 @@ import pytest
 
 import cpmine
 from cpmine.backends.native.sets import search
-from tests.helpers import ROOT, itemsets, one_row_outputs, subgraphs, write
+from tests.helpers import ROOT, itemsets, one_row_outputs, subgraphs, tasks_given_away, write
 from tests.mutants.rules import read_rules
 from tests.oracle import sets
 
@@ -156,6 +156,18 @@ def test_every_back_end_finds_each_maximal_Itemset(backend):
     for baskets, supports in map(random_baskets, range(10)):
         expected = maximal([each for each in supports if supports[each] >= 3])
         assert item_sets(cpmine.mine(query, baskets, backend=backend)) == expected
+
+
+def test_Subgraph_tasks_find_their_few_graphs_among_many_with_like_leaves():
+    trees = [nx.random_labeled_tree(8, seed=seed) for seed in range(60)]
+    for seed, tree in enumerate(trees):
+        nx.set_node_attributes(
+            tree, dict(enumerate(random.Random(seed).choices("aab", k=8))), "label"
+        )
+    whole = subgraphs(None, "support >= 3", objects=trees)
+    with tasks_given_away(random.Random(0)):
+        in_parts = subgraphs(None, "support >= 3", objects=trees)
+    assert in_parts.to_pandas().equals(whole.to_pandas())
 
 
 def test_a_Sequence_with_gaps_can_be_inside_a_more_frequent_one():

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from functools import partial
+from itertools import product
 from unittest import mock
 
 import pytest
@@ -16,6 +17,7 @@ from cpmine.backends.native.sets import search as set_search
 from cpmine.backends.native.subgraphs import search as subgraph_search
 from cpmine.errors import TooLargeError
 from tests.attributed_cases import CovariationCase, TrendCase
+from tests.helpers import tasks_given_away
 from tests.oracle import keep, subgraphs
 from tests.oracle.expressions import value_of
 from tests.random_queries import SCALE, QueryMaker
@@ -141,8 +143,8 @@ def test_every_back_end_equals_the_oracle(case_type, folder):
 def test_closed_and_maximal_subgraphs_of_larger_graphs(folder, rng):
     case = SubgraphCase.draw(rng, most_edges=9)
     patterns = case.patterns()
-    for step in ("closed", "maximal"):
-        query = {"where": [f"support >= {rng.randint(1, 3)}"], "keep": [step]}
+    for step, caps in product(("closed", "maximal"), ([], [f"size <= {rng.randint(1, 4)}"])):
+        query = {"where": [f"support >= {rng.randint(1, 3)}", *caps], "keep": [step]}
         assert_matches_oracle(mine(case, query, folder), case, patterns, query)
 
 
@@ -165,6 +167,19 @@ def test_full_buffers_and_constant_splitting_lose_nothing(case_type, folder, rng
         result = mine(case, query, folder, jobs=3)
     assert_matches_oracle(result, case, patterns, query)
     assert [each.text for each in result] == [each.text for each in mine(case, query, folder)]
+
+
+@seeded(100)
+def test_Subgraph_tasks_given_away_after_each_pattern_lose_nothing(folder, rng):
+    """Each goes down its path again, in only the graphs and by only the steps that it was given."""
+    case = SubgraphCase.draw(rng, most_edges=8)
+    query = {
+        "where": [f"support >= {rng.randint(1, 3)}"],
+        "keep": rng.choice([[], ["closed"], ["maximal"], [{"top": 5, "by": "support"}]]),
+    }
+    with tasks_given_away(rng):
+        result = mine(case, query, folder, jobs=1)
+    assert_matches_oracle(result, case, case.patterns(), query)
 
 
 @seeded(60)

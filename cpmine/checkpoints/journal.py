@@ -60,7 +60,8 @@ class FileJournal:
 
         def plain(value: Any) -> Any:
             if not isinstance(value, np.ndarray):
-                return {each.name: getattr(value, each.name) for each in fields(value)}
+                # A field that is not compared is only a hint, and may be large.
+                return {f.name: getattr(value, f.name) for f in fields(value) if f.compare}
             arrays[name := str(len(arrays))] = value
             return {"array": name}
 

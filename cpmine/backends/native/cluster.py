@@ -18,6 +18,8 @@ from cpmine.backends.native.worker import Demands
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.002, 0.5
 # One runs while the other travels.
 _SLICES_A_THREAD = 2
+# Most parts turn out tiny, and a machine that lacks one waits for the end of another's slice.
+_SPARE_TASKS = 24
 _MOST_PARTS = 8
 
 
@@ -100,7 +102,9 @@ class ClusterScheduler[Task]:
     def _shape_of_slices(self, threads: Mapping[str, int]) -> tuple[float, int]:
         """How long they last, and how many parts each gives away."""
         busy = self._taken.total()
-        lacking = _SLICES_A_THREAD * sum(threads.values()) - busy - len(self._waiting)
+        lacking = (
+            _SLICES_A_THREAD * sum(threads.values()) + _SPARE_TASKS - busy - len(self._waiting)
+        )
         some_idle = bool(Counter(threads) - self._taken)
         seconds = (self._cluster.now() - self._started) / (40 if some_idle else 8)
         seconds = min(_LONGEST_SECONDS, max(_SHORTEST_SECONDS * busy, seconds))

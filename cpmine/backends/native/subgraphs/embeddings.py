@@ -233,6 +233,19 @@ def _reset_level(store: Store, level: Record, vertex_count: int, first_stream: i
     level.opened = False
 
 
+@inlined
+def _first_root_from(index: Index, entry: int, end: int, vertex: int) -> int:
+    """The first of these entries of `roots` that is at or after a vertex, or `end`."""
+    middle = entry
+    while entry < end:
+        if max(index.roots[middle], ~index.roots[middle]) < vertex:
+            entry = middle + 1
+        else:
+            end = middle
+        middle = (entry + end) >> 1
+    return entry
+
+
 @implements(hooks.start_root, Index)
 def _start_root(index: Index, store: Store) -> None:
     """Fill level 0, a lone vertex, with the places where the task's first step can start."""
@@ -240,25 +253,23 @@ def _start_root(index: Index, store: Store) -> None:
     _reset_level(store, level, 1, 0)
     store.words[START] = 0
     edge_type = control.root_kind >> 1
-    position, previous = 0, NONE
-    stream = store.streams[0]
-    for entry in range(index.root_starts[edge_type], index.root_starts[edge_type + 1]):
-        vertex = index.roots[entry]
-        if vertex <= previous:
-            continue
-        while vertex >= index.graphs[position].base + index.graphs[position].vertex_count:
-            position += 1
-        graph = index.graphs[position]
-        if previous < graph.base:
-            stream = store.streams[level.end_stream]
-            level.end_stream += 1
-            stream.graph, stream.base = graph.number, graph.base
-            stream.is_packed = graph.is_packed
-            stream.parent, stream.child, stream.tail = NONE, 0, START
-        previous = vertex
-        if not _append_row(store, level, stream, int64(START), vertex - graph.base):
-            return
-        _link(store, stream, END)
+    entry, end = int64(index.root_starts[edge_type]), int64(index.root_starts[edge_type + 1])
+    for number in range(control.task_graphs):
+        graph, stream = index.graphs[store.task_graphs[number]], store.streams[level.end_stream]
+        entry, previous = _first_root_from(index, entry, end, int64(graph.base)), NONE
+        while entry < end and index.roots[entry] < graph.base + graph.vertex_count:
+            vertex, entry = index.roots[entry], entry + 1
+            if vertex <= previous:
+                continue
+            if previous == NONE:
+                level.end_stream += 1
+                stream.graph, stream.base = graph.number, graph.base
+                stream.is_packed = graph.is_packed
+                stream.parent, stream.child, stream.tail = NONE, 0, START
+            previous = vertex
+            if not _append_row(store, level, stream, int64(START), vertex - graph.base):
+                return
+            _link(store, stream, END)
 
 
 @implements(hooks.start_level, Index)

@@ -19,6 +19,7 @@ from cpmine.backends.native.subgraphs.embeddings import (
 from cpmine.backends.native.subgraphs.growth import position_of
 from cpmine.backends.native.subgraphs.index import Index
 from cpmine.backends.native.subgraphs.state import (
+    FROM_TASK,
     HITS_FULL,
     Frontier,
     Store,
@@ -155,7 +156,7 @@ def count(
     """Complete a candidate's hits, unless it turns out to occur in fewer than `floor` graphs."""
     depth = store.control[0].depth
     hits = frontier.hits
-    listed = candidate.inherited != NONE
+    listed = candidate.inherited >= 0
     first = candidate.first_hit if listed else store.levels[depth].end_stream - untested
     spare = candidate.support + untested - floor
     end = candidate.first_hit + candidate.support
@@ -186,7 +187,9 @@ def count(
 def _misses_to_spare(data: Index, store: Store, frontier: Frontier, candidate: Record) -> int:
     level, floor = store.levels[store.control[0].depth], store.control[0].floor
     untested = floor - 1
-    if reserve_hits(store, frontier, level, candidate) and candidate.inherited != NONE:
+    if candidate.inherited == FROM_TASK:
+        untested = level.end_stream - level.first_stream
+    if reserve_hits(store, frontier, level, candidate) and candidate.inherited >= 0:
         untested = _list_shared_graphs(store, frontier, level, candidate)
     return int(candidate.support + untested - floor)
 

@@ -10,7 +10,7 @@ from cpmine.backends.native.control import RUNNING
 from cpmine.backends.native.sorting import sort_by_key
 from cpmine.backends.native.subgraphs.canonical import BEATEN_FOR_GOOD, CANONICAL, judge_step
 from cpmine.backends.native.subgraphs.hooks import count, discover, misses_to_spare
-from cpmine.backends.native.subgraphs.state import Frontier, Store, add_candidate
+from cpmine.backends.native.subgraphs.state import FROM_TASK, Frontier, Store, add_candidate
 from cpmine.jit import Array, Record, inlined, int64, spliced
 from cpmine.languages.subgraph.shape import NONE, Shape
 from cpmine.languages.subgraph.steps import forward_step, is_forward, unpack
@@ -47,6 +47,12 @@ def _gather(
     control, candidates = store.control[0], frontier.candidates
     level, above = store.levels[control.depth], store.levels[max(control.depth - 1, 0)]
     end = first = level.first_candidate
+    if control.task_steps and control.depth <= control.task_depth:
+        is_on_path = control.depth < control.task_depth
+        for number in range(1 if is_on_path else control.task_steps):
+            step = level.first_step if is_on_path else store.task_steps[number]
+            end = add_candidate(store, frontier, end, step, int64(FROM_TASK))
+        return int(end)
     if control.depth == 0 or is_forward(level.step):
         last = level.vertex_count - 1
         found = discover(data, store, frontier, shape, last, control.root_kind, floor, first)

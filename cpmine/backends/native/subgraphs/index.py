@@ -31,7 +31,10 @@ class Index(NamedTuple):
     """By kind, how many arcs end at a vertex that is no leaf."""
     root_starts: Array
     roots: Array
-    """From `root_starts[t]` on, the vertices where type t starts, in order; skip -1 and repeats."""
+    """From `root_starts[t]` on, the vertices where type t starts, in order and with repeats.
+
+    A vertex v that is not needed stands as ~v.
+    """
 
 
 def build_index(database: GraphDatabase, kinds: Kinds, usable_edges: Array) -> Index:
@@ -118,7 +121,7 @@ def _fill_roots(index: Index, redundant: Array) -> None:
         for number in range(vertices[vertex].first_arc, vertices[vertex + 1].first_arc):
             kind = arcs[number].kind
             if kind & 1 == 0:
-                index.roots[starts[(kind >> 1) + 1]] = -1 if redundant[vertex] else vertex
+                index.roots[starts[(kind >> 1) + 1]] = ~vertex if redundant[vertex] else vertex
                 starts[(kind >> 1) + 1] += 1
 
 

@@ -13,6 +13,8 @@ ROWS_FULL, STREAMS_FULL, CANDIDATES_FULL, HITS_FULL, TOO_HARD = range(STOPPED + 
 CONTROL = record(
     **SHARED_CONTROL,
     task_depth="i8",  # levels up to here are replayed: another task reported their patterns
+    task_graphs="i8",
+    task_steps="i8",
     root_kind="i8",
     chunk_words="i8",
     fresh_chunk="i8",
@@ -51,7 +53,9 @@ STREAM = record(
 )
 
 # One more step for a level's pattern. Its `support` hits start at `first_hit`. It is `inherited`
-# from a candidate of the level above, or was discovered, with the `sighting` of its last graph.
+# from a candidate of the level above, or FROM_TASK, or else NONE: then it was discovered, with the
+# `sighting` of its last graph.
+FROM_TASK, MOST_TASK_STEPS = -2, 1 << 12
 CANDIDATE = record(
     step="i8", key="i8", first_hit="i4", support="i4", inherited="i4", sighting="i4", canonical="?"
 )
@@ -71,6 +75,9 @@ class Store(NamedTuple):
 
     control: Array
     levels: Array
+    task_graphs: Array
+    task_steps: Array
+    """With `task_graphs`, the task's `Shortcut`. The control says how many each has."""
     streams: Array
     words: Array
     links: Array
@@ -91,7 +98,12 @@ class Frontier(NamedTuple):
 
 
 def new_store(
-    control: Array, most_edges: int, image_type: np.dtype[np.generic], words: int, streams: int
+    control: Array,
+    most_edges: int,
+    image_type: np.dtype[np.generic],
+    words: int,
+    streams: int,
+    graphs: int,
 ) -> Store:
     longest_row = 2 + (most_edges + 1) * image_type.itemsize // 8 + 1
     chunk_words = max(longest_row, min(2048, words // 64))
@@ -100,7 +112,9 @@ def new_store(
     return Store(
         control,
         np.zeros(most_edges + 2, LEVEL),
-        np.empty(streams, STREAM),
+        np.empty(graphs, np.int32),
+        np.empty(MOST_TASK_STEPS, np.int64),
+        np.empty(streams + graphs, STREAM),
         memory,
         memory.view(np.int32),
         memory.view(image_type),

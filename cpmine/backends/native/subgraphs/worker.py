@@ -1,9 +1,8 @@
 """One thread's share of a subgraph search: its arrays, and tasks in and batches out."""
 
-import operator
-from dataclasses import dataclass, replace
-from itertools import takewhile
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +19,15 @@ from cpmine.languages.subgraph.steps import unpack
 from cpmine.planning.plan import Plan
 
 
+class Shortcut(NamedTuple):
+    """What was known where a task was made. It saves most of the time of going down its path."""
+
+    graphs: Array
+    """Positions in the index, in order. No other graph holds a pattern of the task."""
+    steps: Array
+    """The candidates at the end of the path, from the task's first on."""
+
+
 @dataclass(frozen=True)
 class Subtrees:
     """The children of a code whose last steps lie in a range, with all their descendants."""
@@ -29,6 +37,7 @@ class Subtrees:
     last_step: int
     attempt: int = 0
     """How often its patterns were put off as too hard."""
+    shortcut: Shortcut | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -61,9 +70,6 @@ _FULL_ARRAYS = {
 
 
 class SubgraphWorker(Worker[Subtrees]):
-    _reusable_from: int | None
-    """If the last task ran to its end, the floor that its levels were grown under."""
-
     def __init__(self, plan: Plan, index: Any, room: Room, extent: Extent) -> None:
         super().__init__(plan)
         self._index, self._room, self._extent, self._task = index, room, extent, Subtrees((), 0, 0)
@@ -78,40 +84,22 @@ class SubgraphWorker(Worker[Subtrees]):
         return index
 
     def start(self, task: Subtrees) -> None:
-        shared = self._levels_in_common(task)
-        store, control, depth = self._search.store, self.control, int(self.control["depth"][0])
-        levels, control["status"] = store.levels, RUNNING
-        if shared:
-            # With no children left anywhere, the kernel only climbs back.
-            levels["next_child"][shared : depth + 1] = levels["end_child"][shared : depth + 1]
-            control["task_depth"] = shared
-            self._advance()
-            levels[["next_child", "end_child"]][shared] = tuple(
-                levels[["first_candidate", "end_candidate"]][shared]
-            )
-        else:
-            levels["opened"][0] = False
-            # Only a search of a database takes chunks, and a large graph has very many levels.
-            levels["chunk"][: len(levels) * bool(self._extent.graphs)] = NONE
-            control["depth"], control["fresh_chunk"], control["free_chunk"] = 0, 1, NONE
-            reset_shape(self._search.shape, depth + 2)
+        store, control, levels, self._task = self._search.store, self.control, self.levels, task
+        reset_shape(self._search.shape, int(control["depth"][0]) + 2)
+        control["status"], control["depth"], levels["opened"][0] = RUNNING, 0, False
+        # Only a search of a database takes chunks, and a large graph has very many levels.
+        levels["chunk"][: len(levels) * bool(self._extent.graphs)] = NONE
+        control["fresh_chunk"], control["free_chunk"] = 1, NONE
+        graphs, steps = task.shortcut or (np.arange(self._extent.graphs, dtype=np.int32), ())
+        self._graphs = graphs
+        store.task_steps[: len(steps)], control["task_steps"] = steps, len(steps)
+        store.task_graphs[: len(graphs)], control["task_graphs"] = graphs, len(graphs)
         ranges = [*((step, step) for step in task.path), (task.first_step, task.last_step)]
         levels[["first_step", "last_step"]][: len(ranges)] = ranges
         control["task_depth"], control["root_kind"] = len(task.path), unpack(ranges[0][0])[2]
-        self._task, self._reusable_from = task, None
-
-    def _levels_in_common(self, task: Subtrees) -> int:
-        """Those nearest the root cost the most to go down again, so the last task's are kept."""
-        if self._reusable_from is None or self.demands.floor < self._reusable_from:
-            return 0
-        steps = self._search.shape.steps[: self.control["depth"][0]].tolist()
-        return sum(1 for _ in takewhile(bool, map(operator.eq, steps, task.path, strict=False)))
 
     def run_kernel(self) -> bool:
-        # In one graph, a visit narrows what a level knows of its child.
-        if (is_done := bool(self._advance())) and self._extent.graphs:
-            self._reusable_from = int(self.control["floor"][0])
-        return is_done
+        return bool(self._advance())
 
     def position(self) -> tuple[int, ...]:
         depth, task = int(self.control["depth"][0]), self._task
@@ -128,8 +116,21 @@ class SubgraphWorker(Worker[Subtrees]):
             if len(children) > (shallow == depth):
                 given = children[len(children) // 2 :]
                 self._search.store.levels["end_child"][shallow] = given[0]
-                return self._subtrees(shallow, given)
+                return self._subtrees(shallow, given, is_given=True)
         return None
+
+    def _graphs_holding(self, depth: int, children: Array) -> Array:
+        frontier, level = self._search.frontier, self.levels[depth]
+        streams = self._search.store.streams[level["first_stream"] : level["end_stream"]]
+        is_hit = np.zeros(len(streams), bool)
+        for first, count in frontier.candidates[["first_hit", "support"]][children].tolist():
+            is_hit[frontier.hits["stream"][first : first + count] - level["first_stream"]] = True
+        return self._positions[streams["graph"][is_hit]]
+
+    @cached_property
+    def _positions(self) -> Array:
+        """Of each graph in the index."""
+        return np.argsort(self._index.graphs["number"]).astype(np.int32)
 
     def _waiting_children(self, depth: int) -> Array:
         level = self._search.store.levels[depth]
@@ -141,10 +142,18 @@ class SubgraphWorker(Worker[Subtrees]):
             wanted = wanted & (steps >= self._task.first_step) & (steps <= self._task.last_step)
         return slots[wanted]
 
-    def _subtrees(self, depth: int, children: Array) -> Subtrees:
-        first, last = self._search.frontier.candidates["step"][children[[0, -1]]].tolist()
-        path = tuple(self._search.shape.steps[:depth].tolist())
-        return Subtrees(path, first, last, self._task.attempt)
+    def _subtrees(self, depth: int, children: Array, is_given: bool) -> Subtrees:
+        all_steps, shortcut = self._search.frontier.candidates["step"], None
+        steps = all_steps[children[0] : self.levels["end_candidate"][depth]]
+        if self._extent.graphs and len(steps) <= state.MOST_TASK_STEPS:
+            # What a worker keeps is listed often, and seldom started afresh.
+            graphs = self._graphs_holding(depth, children) if is_given else self._graphs
+            shortcut = Shortcut(graphs, steps.copy())
+        path, (first, last) = (
+            self._search.shape.steps[:depth],
+            all_steps[children[[0, -1]]].tolist(),
+        )
+        return Subtrees(tuple(path.tolist()), first, last, self._task.attempt, shortcut)
 
     @property
     def levels(self) -> Array:
@@ -174,7 +183,11 @@ class SubgraphWorker(Worker[Subtrees]):
             return [self._task]
         depths = range(int(self.control["depth"][0]), len(self._task.path) - 1, -1)
         waiting = {each: self._waiting_children(each) for each in depths}
-        return [self._subtrees(each, slots) for each, slots in waiting.items() if len(slots)]
+        return [
+            self._subtrees(each, slots, is_given=False)
+            for each, slots in waiting.items()
+            if len(slots)
+        ]
 
     def apply(self, demands: Demands) -> None:
         super().apply(demands)
@@ -184,8 +197,10 @@ class SubgraphWorker(Worker[Subtrees]):
 
     def _allocate(self) -> None:
         room, extent, most_edges = self._room, self._extent, self._most_edges
-        streams, shape = room.streams + extent.graphs, new_shape(most_edges + 1)
-        store = state.new_store(self.control, most_edges, extent.image_type, room.words, streams)
+        shape = new_shape(most_edges + 1)
+        store = state.new_store(
+            self.control, most_edges, extent.image_type, room.words, room.streams, extent.graphs
+        )
         self._search = walk.Search(
             self.view_of(self._index, store, shape),
             store,
@@ -200,7 +215,6 @@ class SubgraphWorker(Worker[Subtrees]):
             self.output,
         )
         self._advance = with_arguments(walk.advance, self._search)
-        self._reusable_from = None
 
     def make_room(self, status: int) -> list[Subtrees]:
         left, name = self.remaining(), _FULL_ARRAYS[status]
