@@ -1,9 +1,11 @@
 """Long and large runs: threads, a Dask cluster, memory, and estimates."""
 
 import json
+import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import cpmine
 from benchmarks import sets, subgraphs
@@ -55,9 +57,12 @@ def compare_throughput(bench: SetBench) -> None:
             pair = list(pool.map(measure, [[*command, "--jobs", "1"]] * 2))
         apart = 2 / sum(1 / run.phase("search") for run in pair)
         runs = [measure([*command, "--jobs", "2"])]
-        with LocalCluster(
-            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-        ) as cluster:
+        # A cluster leaves its workers' settings of malloc in this environment, and they are slow.
+        with mock.patch.dict(os.environ):
+            cluster = LocalCluster(
+                n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+            )
+        with cluster:
             remote = [*command, "--scheduler", cluster.scheduler_address]
             measure([*remote, "--timeout", "2"])
             runs.append(measure(remote))
