@@ -73,6 +73,6 @@ def _connect(address: str) -> Any:
     threading.Thread(target=connect, daemon=True).start()
     try:
         return outcome.result(_CONNECT_SECONDS + 1)
-    except (OSError, ValueError) as failure:
+    except (OSError, TypeError, ValueError) as failure:
         cause = f"cannot reach a Dask scheduler here: {str(failure) or 'it does not answer.'}"
         raise CpmineError(cause, Place(address)) from None

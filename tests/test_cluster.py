@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from functools import partial
 from types import ModuleType
@@ -89,7 +90,13 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(name, clien
             os.kill(process_ids[address], signal.SIGKILL)
 
     process_ids, halfway = worker_process_ids(client), None
-    with mock.patch.object(dask_cluster.DaskCluster, "submit", submit_and_note):
+
+    def both_at_first(self):
+        return self._roster.ready if slices or len(self._roster.ready) == 2 else {}
+
+    with mock.patch.multiple(
+        dask_cluster.DaskCluster, submit=submit_and_note, threads=both_at_first
+    ):
         assert whole(mine(*LONG[name], scheduler=client)).equals(expected)
         assert set(slices) == set(process_ids)
         halfway, slices = len(slices) // 3, []
@@ -141,10 +148,9 @@ def at_fifth_slice(client, state, act):
 
     class Watcher(SchedulerPlugin):
         def transition(self, key, start, finish, *_, **__):
-            # The first task of each worker prepares it.
-            if finish == state:
+            if finish == state and key.startswith("cpmine-run"):
                 addresses.extend(scheduler.tasks[key].worker_restrictions)
-                if len(addresses) == 2 + 5:
+                if len(addresses) == 5:
                     act(addresses[-1])
 
     client.wait_for_workers(2, PATIENCE)
@@ -153,7 +159,7 @@ def at_fifth_slice(client, state, act):
         yield
     finally:
         scheduler.remove_plugin("watcher")
-    assert len(addresses) >= 2 + 5
+    assert len(addresses) >= 5
 
 
 @pytest.mark.parametrize("state", ["processing", "memory"])
@@ -207,6 +213,23 @@ def test_the_work_of_a_worker_that_others_keep_busy_goes_to_another(client):
     finally:
         is_over.set()
     assert whole(result).equals(whole(mine(*SHORT)))
+
+
+def test_slices_get_their_turn_where_every_worker_is_shared(client):
+    def sleep_on(address):
+        if not is_over.is_set():
+            foreign[address] = client.submit(time.sleep, 0.3, workers=[address], pure=False)
+            foreign[address].add_done_callback(lambda _: sleep_on(address))
+
+    query, data = {"find": "sequence", "where": "support >= 2"}, [[1, 2], [1, 2]]
+    foreign, is_over = {}, threading.Event()
+    for address in 2 * list(worker_process_ids(client)):
+        sleep_on(address)
+    try:
+        with mock.patch.object(dask_cluster, "_OVERDUE_SECONDS", 0.02):
+            assert len(whole(mine(query, data, scheduler=client))) == 3
+    finally:
+        is_over.set()
 
 
 @contextmanager
@@ -283,10 +306,10 @@ class UnpicklableError(Exception):
 
 
 @pytest.mark.parametrize(
-    ("failure", "message"),
-    [(lambda: SystemExit("bad"), r"sys.exit\('bad'\)"), (UnpicklableError, "UnpicklableError")],
+    "failure",
+    [SystemExit, KeyboardInterrupt, UnpicklableError],
 )
-def test_a_plug_in_that_fails_is_an_error_and_harms_no_worker(client, failure, message):
+def test_a_plug_in_that_fails_is_an_error_and_harms_no_worker(client, failure):
     @cpmine.measure("either")
     def faulty(items):
         raise failure()
@@ -295,7 +318,7 @@ def test_a_plug_in_that_fails_is_an_error_and_harms_no_worker(client, failure, m
         {"find": "itemset", "where": ["support >= 1", "faulty > 0"]},
         worker_process_ids(client),
     )
-    with pytest.raises(cpmine.CpmineError, match=message):
+    with pytest.raises(cpmine.CpmineError, match=failure.__name__):
         mine(query, [["a", "b"]], plugins=[faulty], scheduler=client)
     assert worker_process_ids(client) == before
 

@@ -76,6 +76,26 @@ def test_Itemset_bounds_let_support_fall_to_the_floor(seed):
     assert item_sets(itemsets(None, "support + size == 4", objects=baskets)) == expected
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_Itemset_sums_over_the_cover_may_have_just_the_floor_of_rows(seed, tmp_path):
+    baskets, supports = random_baskets(seed)
+    table = write(tmp_path, "t.csv", "id,w\n" + "".join(f"{row},1\n" for row in range(8)))
+    where = "support >= 2", "sum(t.w for t in cover) <= 2"
+    found = itemsets({"tables": {"transactions": table}}, *where, objects=baskets)
+    assert item_sets(found) == Counter(each for each in supports if supports[each] == 2)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_VertexSet_keeps_its_children_when_a_later_candidate_is_dropped(seed):
+    graph = nx.relabel_nodes(nx.gnp_random_graph(8, 0.4, seed), dict(enumerate("abcdefgh")))
+    query = {"find": "vertex_set", "where": ["connected", "sum(v.degree for v in vertices) <= 9"]}
+    assert item_sets(cpmine.mine(query, graph)) == Counter(
+        each
+        for each in subsets("abcdefgh")
+        if nx.is_connected(graph.subgraph(each)) and sum(dict(graph.degree(each)).values()) <= 9
+    )
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_Itemset_extremes_need_not_take_in_an_open_item(seed, tmp_path):
     (baskets, supports), values = random_baskets(seed), random.Random(seed).sample(range(-2, 4), 6)

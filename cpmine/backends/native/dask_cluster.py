@@ -3,8 +3,10 @@
 import asyncio
 import pickle
 import time
+from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -32,6 +34,7 @@ class DaskCluster:
         self._roll_call = self._requests.start(self._roster.keep)
         self._slices: dict[str, tuple[str, Future[Report[Any] | None]]] = {}
         """By name, with the worker's address."""
+        self._times_crowded = Counter[str]()
 
     def __enter__(self) -> DaskCluster:
         return self
@@ -62,19 +65,22 @@ class DaskCluster:
         for name, (address, request) in list(self._slices.items()):
             if request.done() or address not in ready:
                 del self._slices[name]
-                ended.append((name, None if request.cancel() else request.result()))
+                if is_lost := request.cancel():
+                    self._roster.note_loss(f"the worker {address} did not finish it")
+                ended.append((name, None if is_lost else request.result()))
         return ended
 
     async def _run(self, work: Slice, address: str) -> Report[Any] | None:
         watch = asyncio.create_task(self._watch_for_crowding(address))
         try:
             report: Report[Any] | None = await self._requests.task(
-                address, dask_job.run, self._roster.key, work
+                address, partial(dask_job.run, self._roster.key, work), on_end=watch.cancel
             )
             if report is None:
                 raise WorkerLostError(f"the worker {address} dropped it")
         except WorkerLostError as failure:
-            self._roster.suspend(address, failure)
+            self._roster.note_loss(failure)
+            self._roster.suspend(address)
             return None
         finally:
             watch.cancel()
@@ -83,10 +89,12 @@ class DaskCluster:
 
     async def _watch_for_crowding(self, address: str) -> None:
         """A slice may be long, but it should not wait behind the long tasks of other people."""
-        try:
-            while True:
-                await asyncio.sleep(_OVERDUE_SECONDS)
-                if not await self._requests.call(address, dask_job.is_running, self._roster.key):
-                    raise WorkerLostError(f"the worker {address} is busy with other tasks")
-        except WorkerLostError as failure:
-            self._roster.suspend(address, failure)
+        roster = self._roster
+        with suppress(WorkerLostError):
+            while address in roster.ready:
+                # It loses its turn, so where all workers are crowded it must wait ever longer.
+                await asyncio.sleep(_OVERDUE_SECONDS * 2 ** self._times_crowded[address])
+                is_running = await self._requests.call(address, dask_job.is_running, roster.key)
+                if not is_running and address in roster.ready and len(roster.ready) > 1:
+                    self._times_crowded[address] += 1
+                    roster.suspend(address)

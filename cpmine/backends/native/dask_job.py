@@ -65,9 +65,9 @@ def run(key: str, work: Slice) -> Report[Any] | None:
         return None
     try:
         report = job.runner.run(work)
-    except SystemExit as exiting:
+    except (SystemExit, KeyboardInterrupt) as exiting:
         # Dask would end the worker's process, which others may be using.
-        raise CpmineError(f"a plug-in called sys.exit({exiting.code!r}).") from None
+        raise CpmineError(f"a plug-in raised {exiting!r} on a Dask worker.") from None
     except CpmineError as failure:
         # The message has what a plug-in raised, which may not pickle.
         failure.__cause__ = failure.__context__ = None

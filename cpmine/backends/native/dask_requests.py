@@ -62,15 +62,17 @@ class Requests:
         except OSError as failure:
             raise WorkerLostError(f"the worker {address} cannot be reached: {failure}") from None
 
-    async def task(self, address: str, function: Callable[..., Any], *arguments: Any) -> Any:
-        """When a thread of the worker is free."""
+    async def task(
+        self, address: str, call: partial[Any], on_end: Callable[[], object] = lambda: None
+    ) -> Any:
+        """When a thread of the worker is free. `on_end` comes before the answer is fetched."""
         # As a partial, its arguments are not searched for Dask's own objects. It is tied to its
         # worker, or Dask could move it to one that is frozen.
-        task = self._client.submit(
-            partial(function, *arguments), workers=[address], key=f"cpmine-{uuid4().hex}"
-        )
+        key = f"cpmine-{call.func.__name__}-{uuid4().hex}"
+        task = self._client.submit(call, workers=[address], key=key)
         try:
             failure = await task.exception()
+            on_end()
             if isinstance(failure, Exception) and not isinstance(failure, KilledWorker):
                 raise failure
             # `Client.gather` joins requests, so one frozen worker would hold up the others' too.

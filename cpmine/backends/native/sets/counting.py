@@ -162,6 +162,7 @@ def _has_outside_closure(
 def _list_by_column(index: Items, state: State, level: Record, first: int, end: int) -> None:
     control, counts = state.control[0], state.rules[0].counts
     # An item in all the parent's rows is in all of these, and as a member it changes no support.
+    # A task's level 0 may have NONE, which equals no support that is counted.
     whole = state.levels[control.depth - 1].support
     for slot in range(first, end):
         element, support = int64(state.candidates[slot].element), state.candidates[slot].support
@@ -234,6 +235,7 @@ def list_candidates(
     if not has_room(state, level.first_candidate + end - first):
         return False
     above = state.levels[control.depth - 1]
+    # Where both supports are NONE, so is the cover that this shares.
     if level.support == above.support and level.cover_length == NONE:
         level.cover_start, level.cover_length = above.cover_start, above.cover_length
     if first < end or rules.jumps or (rules.counts and level.support == NONE):
@@ -248,8 +250,9 @@ def list_candidates(
             control.redundant += 1
             return False
         _list_by_column(index, state, level, first, end)
-        by_row = may_project and _repays_projection(index, state, level)
-    if by_row and not _list_by_row(index, counter, state, level, first, data.projection.live):
+    # A projection needs the rows and the counts that a walk through them leaves.
+    walks_rows = by_row or (may_project and _repays_projection(index, state, level))
+    if walks_rows and not _list_by_row(index, counter, state, level, first, data.projection.live):
         control.redundant += 1
         return False
     kept, level.rarest_rank = level.first_candidate, 0
@@ -266,7 +269,7 @@ def list_candidates(
         sort_by_key(candidates, level.first_candidate, kept)
     if rules.jumps and rules.keep == KEEP_MAXIMAL and kept > level.first_candidate:
         _take_all_if_frequent(data, index, state, level)
-    needs_covers = by_row and level.end_candidate > level.first_candidate
+    needs_covers = walks_rows and level.end_candidate > level.first_candidate
     if needs_covers and may_project:
         needs_covers = not project(
             index, data.projection, counter.rows, counter.slots, state, level

@@ -22,8 +22,8 @@ from cpmine.planning.plan import Plan
 class Shortcut(NamedTuple):
     """What was known where a task was made. It saves most of the time of going down its path."""
 
-    graphs: Array
-    """Positions in the index, in order. No other graph holds a pattern of the task."""
+    graphs: Array | None
+    """Positions in the index, in order, outside which no graph holds a pattern of the task."""
     steps: Array
     """The candidates at the end of the path, from the task's first on."""
 
@@ -90,8 +90,8 @@ class SubgraphWorker(Worker[Subtrees]):
         # Only a search of a database takes chunks, and a large graph has very many levels.
         levels["chunk"][: len(levels) * bool(self._extent.graphs)] = NONE
         control["fresh_chunk"], control["free_chunk"] = 1, NONE
-        graphs, steps = task.shortcut or (np.arange(self._extent.graphs, dtype=np.int32), ())
-        self._graphs = graphs
+        graphs, steps = task.shortcut or (None, ())
+        graphs = np.arange(self._extent.graphs) if graphs is None else graphs
         store.task_steps[: len(steps)], control["task_steps"] = steps, len(steps)
         store.task_graphs[: len(graphs)], control["task_graphs"] = graphs, len(graphs)
         ranges = [*((step, step) for step in task.path), (task.first_step, task.last_step)]
@@ -147,13 +147,12 @@ class SubgraphWorker(Worker[Subtrees]):
         steps = all_steps[children[0] : self.levels["end_candidate"][depth]]
         if self._extent.graphs and len(steps) <= state.MOST_TASK_STEPS:
             # What a worker keeps is listed often, and seldom started afresh.
-            graphs = self._graphs_holding(depth, children) if is_given else self._graphs
+            own = self._task.shortcut.graphs if self._task.shortcut else None
+            graphs = self._graphs_holding(depth, children) if is_given else own
             shortcut = Shortcut(graphs, steps.copy())
-        path, (first, last) = (
-            self._search.shape.steps[:depth],
-            all_steps[children[[0, -1]]].tolist(),
-        )
-        return Subtrees(tuple(path.tolist()), first, last, self._task.attempt, shortcut)
+        first, last = all_steps[children[[0, -1]]].tolist()
+        path = tuple(self._search.shape.steps[:depth].tolist())
+        return Subtrees(path, first, last, self._task.attempt, shortcut)
 
     @property
     def levels(self) -> Array:
