@@ -12,6 +12,7 @@ from functools import partial
 from types import ModuleType
 from unittest import mock
 
+import dask
 import numpy as np
 import pytest
 from distributed import Client, Event, LocalCluster, SchedulerPlugin
@@ -51,6 +52,8 @@ mine = partial(cpmine.mine, timeout=PATIENCE)
 @pytest.fixture(scope="module")
 def client():
     with (
+        # Else a worker is dropped for good if it is down again 15 s after an earlier death.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
         LocalCluster(
             n_workers=2,
             threads_per_worker=1,

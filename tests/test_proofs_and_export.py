@@ -146,6 +146,8 @@ def test_an_exported_proto_has_the_optimum(suffix, tmp_path):
     model, solver = cp_model.CpModel(), cp_model.CpSolver()
     assert model.proto.parse_text_format(text)
     solver.parameters.linearization_level, solver.parameters.num_workers = 2, 1
+    # Else it leaves this process without a handler for Ctrl-C, which a later test presses.
+    solver.parameters.catch_sigint_signal = False
     assert solver.solve(model) == cp_model.OPTIMAL
     names = json.loads((tmp_path / f"model.{suffix}.json").read_text())
     chosen = [
