@@ -180,6 +180,19 @@ def test_an_edge_list_with_quotes_as_r_writes_it(mark, tmp_path):
         triangles(write(tmp_path, "c.txt", f'a{mark}b\n"Ann{mark}Bo\n'))
 
 
+def test_the_header_of_an_edge_list_is_never_an_edge(tmp_path):
+    def edges(text):
+        data = {"path": write(tmp_path, "a.txt", text), "directed": True}
+        found = cpmine.mine({"data": data, "find": "subgraph", "where": "mni >= 1"})
+        return sorted(each.text for each in found)
+
+    star = edges("a b\na c\n")
+    assert edges("to from\nb a\nc a\n") == star != edges("b a\nc a\n")
+    with pytest.raises(cpmine.DataError, match=r"a.txt:3: this looks like a header"):
+        edges("Annual report\n\nfrom to\na b\n")
+    assert edges("source target\nfrom to\nfrom on\n") == star
+
+
 def test_names_with_spaces_in_a_tab_separated_edge_list(tmp_path):
     path = write(tmp_path, "a.txt", "From\tTo\nAnn Lee\tBo\nBo\tCy\nCy\tAnn Lee\n")
     assert [each.text for each in triangles(path)] == ['{"Ann Lee", Bo, Cy}']

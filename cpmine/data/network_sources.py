@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ _NOT_A_PAIR = (
     "an edge is two names and perhaps a number, its weight, with blanks between them. Any other "
     "table needs a header, such as source,target,label, and the extension .csv or a `delimiter`."
 )
+_MOST_TITLE_LINES = 3
 _HEADERLESS = (".txt", ".edges", ".edgelist")
 
 
@@ -136,19 +138,33 @@ def _words(text: str, path: Path, line: int) -> list[str]:
     return [word.strip() for word in words]
 
 
+def _take_header(rows: dict[int, list[str]], path: Path) -> tuple[str, ...]:
+    """Remove it, if there is one, and return the roles of the columns."""
+    for position, line in enumerate(list(islice(rows, _MOST_TITLE_LINES + 1))):
+        ends = tuple(word.casefold() for word in rows[line][:2])
+        if ends in _HEADINGS or ends[::-1] in _HEADINGS:
+            if position:
+                cause = (
+                    "this looks like a header. Start the lines above it with #, or, if it is an "
+                    "edge, put `source target` first."
+                )
+                raise DataError(cause, Place(str(path), line))
+            third = "time" if "".join(rows.pop(line)[2:]).casefold() == "time" else "weight"
+            return ("source", "target", third) if ends in _HEADINGS else ("target", "source", third)
+    return "source", "target", "weight"
+
+
 def _read_pairs(path: Path) -> Table:
     # NetworkX ends each line with the attributes of the edge, of which there may be none.
     lines = enumerate(map(str.strip, read_text(path).replace(" {}\n", "\n").split("\n")), 1)
-    third = "weight"
     rows = {
         line: _words(text, path, line)
         for line, text in lines
         if text and not text.startswith(("#", "%"))
     }
-    for position, (line, words) in enumerate(list(rows.items())):
-        if position == 0 and tuple(word.casefold() for word in words[:2]) in _HEADINGS:
-            third = "time" if "".join(rows.pop(line)[2:]).casefold() == "time" else third
-        elif (
+    roles = _take_header(rows, path)
+    for line, words in rows.items():
+        if (
             len(words) not in (2, 3)
             or words[0].endswith(",")
             or None in map(parse_number, words[2:])
@@ -168,7 +184,7 @@ def _read_pairs(path: Path) -> Table:
         name: text_column(
             encode([[*words, ""][at] for words in rows.values()]), str(path), list(rows), "."
         )
-        for at, name in enumerate(("source", "target", third))
+        for at, name in enumerate(roles)
     }
     return Table(str(path), len(rows), columns)
 
